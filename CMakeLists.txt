@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.25)
+project(Longtail VERSION 0.1.0 LANGUAGES C CXX)
+
+option(LONGTAIL_TESTS "Build the tests and benchmarks" OFF)
+set(LONGTAIL_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+include(cmake/Toolchain.cmake)
+include(cmake/Dependencies.cmake)
+
+add_subdirectory(core)

@@ -1,0 +1,9 @@
+longtail_folder(base absl::flat_hash_map absl::statusor absl::strings absl::str_format
+                PkgConfig::highway PkgConfig::xxhash Threads::Threads)
+longtail_folder(catalog longtail_base)
+longtail_folder(history longtail_base)
+longtail_folder(embedding longtail_history Eigen3::Eigen)
+longtail_folder(retrieval longtail_embedding longtail_catalog)
+longtail_folder(ranking longtail_retrieval)
+longtail_folder(bandit longtail_base Eigen3::Eigen)
+longtail_folder(engine longtail_ranking longtail_bandit)

@@ -1,0 +1,105 @@
+#include "core/bandit/arms.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/random.h"
+
+namespace longtail {
+namespace {
+
+constexpr double kDecayPerEpoch = 0.97;
+constexpr size_t kMostBytes = size_t{512} << 20;
+constexpr double kNegligible = 1e-3;  // Of the prior's strength.
+
+size_t MostArms(size_t dimensions) { return kMostBytes / (200 + (12 * Triangle(dimensions + 1))); }
+
+double Strength(const Arm& arm) { return arm.evidence().s[0] + std::abs(arm.evidence().b[0]); }
+
+}  // namespace
+
+double DecayOver(int64_t epochs) { return std::pow(kDecayPerEpoch, static_cast<double>(epochs)); }
+
+Arm::Estimate Arms::Predict(ItemIndex item, const Context& context) const {
+  const auto found = places_.find(item);
+  if (found != places_.end()) return entries_[found->second].arm.Predict(context);
+  return Arm(state_.prior).Predict(context);
+}
+
+void Arms::Observe(ItemIndex item, std::span<const float> x, double weight, double reward) {
+  if (!places_.contains(item)) {
+    if (size() >= MostArms(x.size())) {
+      Random random(state_.showings + Raw(item));
+      const size_t a = random.Below(size());
+      const size_t b = random.Below(size());
+      Evict(Strength(entries_[a].arm) < Strength(entries_[b].arm) ? a : b);
+    }
+    Restore(item, state_.epoch, {});
+  }
+  Entry& entry = entries_[places_[item]];
+  CatchUp(entry);
+  entry.arm.Observe(x, weight, reward);
+}
+
+void Arms::Tend(size_t showings, size_t dimensions, double dispersion) {
+  state_.showings += showings;
+  state_.unspent += showings;
+  // Quick while the prior is a guess, then slow enough that solving costs less than observing.
+  const uint64_t cost = std::clamp<uint64_t>(state_.showings / 2000, 2, 8 + (2 * dimensions));
+  for (; state_.unspent >= cost && size() > 0; state_.unspent -= cost) {
+    if (state_.cursor >= size()) LearnPrior(dispersion);
+    Entry& entry = entries_[state_.cursor];
+    const bool decayed = entry.epoch != state_.epoch;
+    CatchUp(entry);
+    if (decayed && Strength(entry.arm) < kNegligible * state_.prior.constant) {
+      Evict(state_.cursor);
+      continue;
+    }
+    Arm& arm = entry.arm;
+    arm.Solve(state_.prior);
+    for (size_t k = 0; k < arm.dimensions(); ++k) {
+      const size_t group = std::min<size_t>(k, 1);
+      state_.determined[group] += std::max(0.0, 1 - (state_.prior[k] * arm.InverseDiagonal(k)));
+      state_.squares[group] += arm.theta()[k] * arm.theta()[k];
+    }
+    ++state_.cursor;
+  }
+}
+
+void Arms::Restore(ItemIndex item, int64_t epoch, Arm::Evidence evidence) {
+  places_[item] = entries_.size();
+  entries_.push_back({item, epoch, Arm(state_.prior, std::move(evidence))});
+}
+
+void Arms::CatchUp(Entry& entry) const {
+  if (entry.epoch == state_.epoch) return;
+  entry.arm.Decay(DecayOver(state_.epoch - entry.epoch));
+  entry.epoch = state_.epoch;
+}
+
+void Arms::Evict(size_t place) {
+  std::swap(entries_[place], entries_.back());
+  places_[entries_[place].item] = place;
+  places_.erase(entries_.back().item);
+  entries_.pop_back();
+}
+
+// MacKay's update, λ = φ·Σ(1 − λ·A⁻¹_kk) / Σθ_k², with a little belief in the present value so that
+// arms without evidence change nothing.
+void Arms::LearnPrior(double dispersion) {
+  constexpr double kBelief = 0.05;
+  constexpr double kFastestRise = 1.5;
+  constexpr double kWeakest = 0.1;
+  const auto next = [&](size_t group) {
+    const double present = state_.prior[group];
+    const double estimate = (state_.determined[group] + kBelief) /
+                            ((state_.squares[group] / dispersion) + (kBelief / present));
+    return std::clamp(std::clamp(estimate, present / 4, present * kFastestRise),
+                      kWeakest * dispersion, 300 * dispersion);
+  };
+  state_.prior = {.constant = next(0), .others = next(1)};
+  state_.cursor = 0;
+  state_.determined = state_.squares = {};
+}
+
+}  // namespace longtail

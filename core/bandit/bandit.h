@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <span>
+#include <vector>
+
+#include "core/bandit/arms.h"
+#include "core/bandit/feature_space.h"
+#include "core/bandit/reward_model.h"
+#include "core/base/time.h"
+
+namespace longtail {
+
+// One item in one list, as the bandit saw it when the list was made.
+struct Showing {
+  ItemIndex item{};
+  float log_share = 0;  // From the blend.
+  float expected = 0;   // m: the shared model's expected reward in this position.
+};
+
+// What a decision keeps, so that its rewards can be credited whenever they come.
+struct Round {
+  uint64_t serial = 0;  // Of the decision among the tenant's log entries.
+  Micros time = 0;
+  std::vector<float> x;
+  float context_effect = 1;  // The factor in each m that came from x.
+  std::vector<Showing> list;
+  bool held = false;  // It came during a silence, and its showings were not learned then.
+};
+
+// A scenario's served bandit. One model shared by all items expects a reward p from the blend's
+// score and the context, and each item's arm learns the factor 1 + θᵀx by which that is wrong.
+//
+// It learns from rewards alone, since nobody reports a click's absence: a showing counts at once as
+// earning nothing, and a reward corrects that when it comes. Not thread-safe.
+struct Bandit {
+  struct Outlook {
+    float shared = 0;  // p
+    float mean = 0;    // p·(1 + θᵀx)
+    float width = 0;   // p·sqrt(xᵀA⁻¹x), which times α is added for the upper bound.
+  };
+
+  float ContextEffect(const Context& context) const;
+  Outlook Predict(ItemIndex item, float log_share, const Context& context,
+                  float context_effect) const;
+
+  // Learns a round's showings, or holds them back if no rewards have been coming.
+  void Show(Round& round);
+
+  // Raises the reward of the showing at `position` by `gain`, to `total`.
+  void Reward(const Round& round, size_t position, double gain, double total, Micros now);
+
+  // Silence means that rewards are not wired up, or are held up somewhere, and says nothing about
+  // the items. A reward for a held round shows that they flowed from that round on.
+  bool hears_rewards() const { return unanswered < kSilence; }
+
+  static constexpr double kSilence = 200;
+  static constexpr size_t kMostHeld = 16'384;
+  static constexpr Prior kCommonPrior = {.constant = 1e6, .others = 30};
+
+  FeatureSpace features;
+  RewardModel shared;
+  Arm common{kCommonPrior};  // What the context does to all items alike.
+  Arms arms;
+  double unanswered = kSilence;  // Rewards expected since the last one came.
+  std::deque<Round> held;
+  uint64_t forgotten_serial = 0;  // The last held round that there was no room for.
+
+ private:
+  void Count(const Round& round);
+  void Age(Micros now);
+};
+
+}  // namespace longtail

@@ -1,0 +1,50 @@
+#include "core/bandit/exposure.h"
+
+namespace longtail {
+
+void Exposure::SetMember(ItemIndex item, bool member) {
+  if (member == members_.Contains(item)) return;
+  if (member) {
+    members_.Insert(item);
+    for (uint32_t count = 0; count < Count(item); ++count) Raise(count);
+  } else {
+    members_.Erase(item);
+    for (uint32_t count = Count(item); count > 0; --count) Lower(count);
+  }
+}
+
+void Exposure::Show(ItemIndex item) {
+  if (showings_.size() == window_) {
+    const ItemIndex oldest = showings_.front();
+    showings_.pop_front();
+    if (members_.Contains(oldest)) Lower(counts_[Raw(oldest)]);
+    --counts_[Raw(oldest)];
+  }
+  showings_.push_back(item);
+  if (Raw(item) >= counts_.size()) counts_.resize(Raw(item) + 1);
+  if (members_.Contains(item)) Raise(counts_[Raw(item)]);
+  ++counts_[Raw(item)];
+}
+
+double Exposure::Gini() const {
+  const auto n = static_cast<int64_t>(members());
+  if (n < 2 || total_ == 0) return 0;
+  return static_cast<double>((n * total_) - squares_) / static_cast<double>((n - 1) * total_);
+}
+
+double Exposure::Coverage() const {
+  return members() == 0 ? 0 : static_cast<double>(Above(0)) / static_cast<double>(members());
+}
+
+void Exposure::Raise(uint32_t from) {
+  if (from >= above_.size()) above_.resize(from + 1);
+  squares_ += (2 * int64_t{above_[from]++}) + 1;
+  ++total_;
+}
+
+void Exposure::Lower(uint32_t from) {
+  squares_ -= (2 * int64_t{--above_[from - 1]}) + 1;
+  --total_;
+}
+
+}  // namespace longtail

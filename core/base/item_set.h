@@ -1,0 +1,81 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "core/base/ids.h"
+
+namespace longtail {
+
+// A set of items, one bit each.
+class ItemSet {
+ public:
+  static ItemSet FirstN(size_t n) {
+    ItemSet set;
+    for (uint32_t i = 0; i < n; ++i) set.Insert(ItemIndex{i});
+    return set;
+  }
+
+  bool Contains(ItemIndex item) const {
+    return Word(item) < words_.size() && (words_[Word(item)] & Bit(item)) != 0;
+  }
+
+  void Insert(ItemIndex item) {
+    if (Word(item) >= words_.size()) words_.resize(Word(item) + 1);
+    size_ += Contains(item) ? 0 : 1;
+    words_[Word(item)] |= Bit(item);
+  }
+
+  // Returns whether the item was in the set.
+  bool Erase(ItemIndex item) {
+    if (!Contains(item)) return false;
+    words_[Word(item)] &= ~Bit(item);
+    --size_;
+    return true;
+  }
+
+  // Items 16·block to 16·block + 15, as the low bits.
+  uint32_t Block16(size_t block) const {
+    return block / 4 < words_.size() ? (words_[block / 4] >> (block % 4 * 16)) & 0xffff : 0;
+  }
+
+  // The first member at or after `from`, going round to the start.
+  std::optional<ItemIndex> Next(size_t from) const {
+    if (size_ == 0) return std::nullopt;
+    if (from >= bound()) from = 0;
+    size_t word = from / 64;
+    uint64_t bits = words_[word] & (~uint64_t{0} << (from % 64));
+    while (bits == 0) {
+      word = (word + 1) % words_.size();
+      bits = words_[word];
+    }
+    return static_cast<ItemIndex>((word * 64) + std::countr_zero(bits));
+  }
+
+  // Up to `count` members with the highest indices.
+  std::vector<ItemIndex> Last(size_t count) const {
+    std::vector<ItemIndex> last;
+    for (size_t word = words_.size(); word-- > 0 && last.size() < std::min(count, size_);) {
+      for (uint64_t bits = words_[word]; bits != 0 && last.size() < count;
+           bits ^= std::bit_floor(bits)) {
+        last.push_back(static_cast<ItemIndex>((word * 64) + std::bit_width(bits) - 1));
+      }
+    }
+    return last;
+  }
+
+  size_t size() const { return size_; }
+  size_t bound() const { return words_.size() * 64; }  // Above every member.
+
+ private:
+  static size_t Word(ItemIndex item) { return Raw(item) / 64; }
+  static uint64_t Bit(ItemIndex item) { return uint64_t{1} << (Raw(item) % 64); }
+
+  std::vector<uint64_t> words_;
+  size_t size_ = 0;
+};
+
+}  // namespace longtail

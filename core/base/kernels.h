@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+
+#include "core/base/matrix.h"
+
+// Dense float arithmetic, compiled for each instruction set and chosen at run time.
+namespace longtail {
+
+// Σ a·b over the length of `a`; `b` is at least as long.
+float Dot(std::span<const float> a, std::span<const float> b);
+
+// y += scale·x over the length of `x`; `y` is at least as long.
+void AddScaled(float scale, std::span<const float> x, std::span<float> y);
+
+// v = ln(1 + v) for v ≥ 0, within 1e-4, over a multiple of kLanes values.
+void Log1p(std::span<float> values);
+
+// v = max(v, floor) in each row.
+void ClampRows(std::span<const float> floors, Matrix& matrix);
+
+// out = a·b, for a: m×k, b: k×n, out: m×n, where k = b.rows() and m = out.rows().
+void Multiply(const Matrix& a, const Matrix& b, Matrix& out);
+
+// out = aᵀ·b, for a: k×m.
+void MultiplyTransposed(const Matrix& a, const Matrix& b, Matrix& out);
+
+}  // namespace longtail

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+
+#include "core/base/time.h"
+
+// The limits that callers can meet. The proto comments and docs/api.md state the same numbers.
+namespace longtail::limits {
+
+inline constexpr size_t kIdBytes = 256;
+inline constexpr size_t kNameBytes = 64;  // Of a tenant or a scenario.
+inline constexpr size_t kAttributeValues = 512;
+inline constexpr size_t kAttributeBytes = 64 << 10;
+inline constexpr size_t kBatch = 10'000;
+inline constexpr size_t kCount = 1'000;
+inline constexpr size_t kCandidates = 10'000;
+inline constexpr size_t kExclusions = 10'000;
+inline constexpr size_t kMessageBytes = 16 << 20;
+inline constexpr size_t kTenants = 1'000;
+inline constexpr size_t kScenarios = 100;
+inline constexpr double kReward = 1e6;
+inline constexpr double kValue = 1e15;
+inline constexpr Micros kClockSkew = kDay;
+inline constexpr Micros kAttributionWindow = kWeek;
+
+}  // namespace longtail::limits

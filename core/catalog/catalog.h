@@ -1,0 +1,75 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "core/base/attributes.h"
+#include "core/base/id_table.h"
+#include "core/base/ids.h"
+#include "core/base/item_set.h"
+#include "core/base/time.h"
+
+namespace longtail {
+
+// An item as its owner describes it.
+struct Item {
+  std::string id;
+  Attributes attributes;
+  bool hidden = false;
+  std::optional<Micros> available_from;
+  std::optional<Micros> available_until;  // Exclusive.
+
+  bool operator==(const Item&) const = default;
+};
+
+// Stored: never renumber.
+enum class Standing : uint8_t {
+  kListed = 0,     // Upserted, or named by an event.
+  kCandidate = 1,  // Only ever offered in a request. It has an arm, and is never retrieved.
+  kDeleted = 2,    // Stays so, whatever events name it, until it is upserted again.
+};
+
+// A tenant's items, and which of them can be shown. Not thread-safe.
+class Catalog {
+ public:
+  struct Entry {
+    Item item;
+    Standing standing = Standing::kListed;
+  };
+
+  // Adds or replaces an item, at a log time to which the catalogue has advanced.
+  ItemIndex Put(Entry entry, Micros now);
+
+  // Moves to a later log time. Returns the items whose windows opened or closed on the way.
+  std::vector<ItemIndex> Advance(Micros now);
+  bool HasWindowEdgeBy(Micros now) const { return !edges_.empty() && edges_.begin()->first <= now; }
+
+  std::optional<ItemIndex> Find(std::string_view id) const { return ids_.Find(id); }
+  const Entry& operator[](ItemIndex item) const { return entries_[Raw(item)]; }
+
+  // Not deleted, not hidden, and inside its window.
+  bool CanShow(ItemIndex item, Micros now) const;
+
+  // The listed items that can be shown at `now`, which may be ahead of the log.
+  ItemSet Retrievable(Micros now) const;
+
+  size_t size() const { return entries_.size(); }
+  size_t listed() const { return listed_; }
+  uint64_t edits() const { return edits_; }
+
+ private:
+  void Refresh(ItemIndex item, Micros now, ItemSet& retrievable) const;
+
+  IdTable<ItemIndex> ids_;
+  std::deque<Entry> entries_;
+  ItemSet retrievable_;                           // As of the log's time.
+  std::set<std::pair<Micros, ItemIndex>> edges_;  // Window edges after that.
+  size_t listed_ = 0;
+  uint64_t edits_ = 0;
+};
+
+}  // namespace longtail

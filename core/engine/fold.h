@@ -1,0 +1,24 @@
+#pragma once
+
+#include "absl/status/statusor.h"
+#include "core/engine/ledger.h"
+#include "core/engine/records.h"
+#include "core/engine/tenant.h"
+
+namespace longtail {
+
+// Applies the log's next record to its tenant's facts. The result depends only on the records so
+// far. One thread at a time may fold, while any number read.
+//
+// INVALID_ARGUMENT means that the record met a limit and changed nothing. Any other error is the
+// ledger's, and leaves the record half applied: folding must stop.
+absl::StatusOr<Outcome> Fold(Record record, Tenants& tenants, Ledger& ledger);
+
+// Adds or replaces an item, and keeps the exposure's members in step.
+ItemIndex PutItem(Tenant& tenant, Catalog::Entry entry, Micros now);
+
+// The user that a visitor's actions belong to, created if new. A visitor with both ids joins the
+// session to the user.
+std::optional<UserIndex> AdmitVisitor(Tenant& tenant, const Visitor& visitor);
+
+}  // namespace longtail

@@ -1,0 +1,125 @@
+#include "core/engine/validation.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "absl/strings/ascii.h"
+#include "core/base/limits.h"
+#include "core/base/status.h"
+
+namespace longtail {
+namespace {
+
+// Written so that a NaN fails.
+absl::Status CheckRange(std::string_view field, double value, double least, double most) {
+  if (value >= least && value <= most) return absl::OkStatus();
+  return Invalid(Absl(field), " must be from ", least, " to ", most, ", not ", value);
+}
+
+absl::Status CheckAttributes(std::string_view field, const Attributes& attributes) {
+  RETURN_IF_ERROR(CheckSize(field, attributes.size(), limits::kAttributeValues));
+  size_t bytes = 0;
+  for (const Attribute& attribute : attributes) {
+    if (attribute.name.empty() || attribute.name.size() > limits::kIdBytes) {
+      return Invalid(Absl(field), " has a name that is empty or over ", limits::kIdBytes, " bytes");
+    }
+    const auto* number = std::get_if<double>(&attribute.value);
+    if (number != nullptr && !(std::abs(*number) <= 1e100)) {
+      return Invalid(Absl(field), ".", attribute.name, " must be a finite number within ±1e100");
+    }
+    const auto* text = std::get_if<std::string>(&attribute.value);
+    bytes += attribute.name.size() + (text != nullptr ? text->size() : sizeof(double));
+  }
+  if (bytes <= limits::kAttributeBytes) return absl::OkStatus();
+  return Invalid(Absl(field), " has ", bytes, " bytes; the limit is ", limits::kAttributeBytes);
+}
+
+absl::Status CheckVisitor(const Visitor& visitor) {
+  RETURN_IF_ERROR(CheckOptionalId("user_id", visitor.user_id));
+  return CheckOptionalId("session_id", visitor.session_id);
+}
+
+}  // namespace
+
+absl::Status CheckId(std::string_view field, std::string_view id) {
+  return id.empty() ? Invalid(Absl(field), " is required") : CheckOptionalId(field, id);
+}
+
+absl::Status CheckOptionalId(std::string_view field, std::string_view id) {
+  if (id.size() <= limits::kIdBytes) return absl::OkStatus();
+  return Invalid(Absl(field), " has ", id.size(), " bytes; the limit is ", limits::kIdBytes);
+}
+
+absl::Status CheckIds(std::string_view field, const std::vector<std::string>& ids, size_t most) {
+  RETURN_IF_ERROR(CheckSize(field, ids.size(), most));
+  for (size_t i = 0; i < ids.size(); ++i) {
+    if (!CheckId(field, ids[i]).ok())
+      return CheckId(absl::StrCat(Absl(field), "[", i, "]"), ids[i]);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckName(std::string_view field, std::string_view name) {
+  const auto plain = [](char c) {
+    return absl::ascii_isalnum(c) || c == '_' || c == '-' || c == '.';
+  };
+  if (!name.empty() && name.size() <= limits::kNameBytes && std::ranges::all_of(name, plain)) {
+    return absl::OkStatus();
+  }
+  return Invalid(Absl(field), " must be at most ", limits::kNameBytes,
+                 " letters, digits, '_', '-' or '.'");
+}
+
+absl::Status CheckSize(std::string_view field, size_t size, size_t most) {
+  if (size <= most) return absl::OkStatus();
+  return Invalid(Absl(field), " has ", size, " values; the limit is ", most);
+}
+
+absl::Status Check(const Query& query) {
+  RETURN_IF_ERROR(CheckVisitor(query.visitor));
+  RETURN_IF_ERROR(CheckRange("count", static_cast<double>(static_cast<int64_t>(query.count)), 1,
+                             limits::kCount));
+  RETURN_IF_ERROR(CheckName("scenario", query.scenario));
+  RETURN_IF_ERROR(CheckAttributes("context", query.context));
+  RETURN_IF_ERROR(CheckIds("candidate_ids", query.candidate_ids, limits::kCandidates));
+  return CheckIds("exclude_ids", query.exclude_ids, limits::kExclusions);
+}
+
+absl::Status Check(const Event& event, Micros now) {
+  RETURN_IF_ERROR(CheckOptionalId("event_id", event.id));
+  RETURN_IF_ERROR(CheckVisitor(event.visitor));
+  RETURN_IF_ERROR(CheckOptionalId("recommendation_id", event.recommendation_id));
+  const bool answers_a_list = !event.recommendation_id.empty();
+  RETURN_IF_ERROR((answers_a_list ? CheckOptionalId : CheckId)("item_id", event.item_id));
+  if (!event.behavior && !event.reward)
+    return Invalid("behavior is required, unless reward is set");
+  if (event.time && *event.time < 0) return Invalid("time is before 1970");
+  if (event.time && *event.time > now + limits::kClockSkew) {
+    return Invalid("time is more than a day in the future");
+  }
+  RETURN_IF_ERROR(CheckRange("value", event.value, -limits::kValue, limits::kValue));
+  return CheckRange("reward", event.reward.value_or(0), 0, limits::kReward);
+}
+
+absl::Status Check(const Item& item) {
+  RETURN_IF_ERROR(CheckId("item_id", item.id));
+  if (item.available_from && item.available_until &&
+      *item.available_until <= *item.available_from) {
+    return Invalid("available_until must be after available_from");
+  }
+  return CheckAttributes("attributes", item.attributes);
+}
+
+absl::Status Check(const User& user) {
+  RETURN_IF_ERROR(CheckId("user_id", user.id));
+  return CheckAttributes("attributes", user.attributes);
+}
+
+absl::Status Check(const ScenarioSettings& settings) {
+  RETURN_IF_ERROR(CheckRange("budget", settings.Budget(), 0, 0.5));
+  const Micros window = settings.AttributionWindow();
+  if (window >= kSecond && window <= limits::kAttributionWindow) return absl::OkStatus();
+  return Invalid("attribution_window must be from 1 second to 7 days");
+}
+
+}  // namespace longtail

@@ -1,0 +1,104 @@
+#include "core/history/histories.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace longtail {
+namespace {
+
+uint64_t Kind(const Action& action) {
+  return (uint64_t{Raw(action.item)} << 8) | Raw(action.behavior);
+}
+
+// Drops an eighth of a history from its older half: views first, purchases and dislikes last,
+// because those two keep items out of lists.
+void Thin(std::vector<Action>& history) {
+  constexpr std::array kDropOrder = {Behavior::kView,     Behavior::kClick,  Behavior::kCartRemove,
+                                     Behavior::kCart,     Behavior::kReturn, Behavior::kFavorite,
+                                     Behavior::kPurchase, Behavior::kDislike};
+  const size_t older = history.size() / 2;
+  PerBehavior<size_t> quota{};
+  for (size_t i = 0; i < older; ++i) ++quota[Raw(history[i].behavior)];
+  size_t excess = history.size() / 8;
+  for (const Behavior behavior : kDropOrder) {
+    quota[Raw(behavior)] = std::min(quota[Raw(behavior)], excess);
+    excess -= quota[Raw(behavior)];
+  }
+  size_t kept = 0;
+  for (const Action& action : history) {
+    if (size_t& left = quota[Raw(action.behavior)]; left > 0) {
+      --left;
+    } else {
+      history[kept++] = action;
+    }
+  }
+  history.resize(kept);
+}
+
+}  // namespace
+
+void Histories::Add(UserIndex user, Action action) {
+  std::vector<Action>& history = Mutable(user);
+  if (history.size() >= kUserCap) {
+    CountDistinct(history, -1);
+    Thin(history);
+    CountDistinct(history, 1);
+  }
+  const auto same_kind = [&](const Action& other) { return Kind(other) == Kind(action); };
+  if (std::none_of(history.rbegin(), history.rend(), same_kind)) Count(action, 1);
+  const auto earlier = std::find_if(history.rbegin(), history.rend(),
+                                    [&](const Action& other) { return other.time <= action.time; });
+  history.insert(earlier.base(), action);
+  timeline_.Add(action.time);
+}
+
+void Histories::AddAnonymous(Action action) {
+  if (anonymous_.size() == kAnonymousCap) {
+    Count(anonymous_.front(), -1);
+    anonymous_.pop_front();
+  }
+  anonymous_.push_back(action);
+  Count(action, 1);
+  timeline_.Add(action.time);
+}
+
+std::vector<Action> Histories::Take(UserIndex user) {
+  CountDistinct(Of(user), -1);
+  return std::exchange(Mutable(user), {});
+}
+
+void Histories::Restore(UserIndex user, std::vector<Action> history) {
+  CountDistinct(history, 1);
+  for (const Action& action : history) timeline_.Add(action.time);
+  Mutable(user) = std::move(history);
+}
+
+std::span<const Action> Histories::Of(UserIndex user) const {
+  if (Raw(user) >= histories_.size()) return {};
+  return histories_[Raw(user)];
+}
+
+std::vector<Action>& Histories::Mutable(UserIndex user) {
+  if (Raw(user) >= histories_.size()) histories_.resize(Raw(user) + 1);
+  return histories_[Raw(user)];
+}
+
+void Histories::Count(Action action, int change) {
+  if (Raw(action.item) >= tallies_.size()) tallies_.resize(Raw(action.item) + 1);
+  tallies_[Raw(action.item)][Raw(action.behavior)] += change;
+  totals_[Raw(action.behavior)] += change;
+}
+
+void Histories::CountDistinct(std::span<const Action> history, int change) {
+  std::vector<Action> kinds(history.begin(), history.end());
+  std::ranges::sort(kinds, {}, Kind);
+  const auto repeats = std::ranges::unique(kinds, {}, Kind);
+  for (const Action& action : std::span(kinds.begin(), repeats.begin())) Count(action, change);
+}
+
+uint32_t Interest(const ItemTally& tally) {
+  return std::accumulate(tally.begin(), tally.begin() + Raw(Behavior::kPurchase) + 1, 0U);
+}
+
+}  // namespace longtail

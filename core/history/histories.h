@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <span>
+#include <vector>
+
+#include "core/history/behavior.h"
+#include "core/history/timeline.h"
+
+namespace longtail {
+
+// How many people did each behaviour with one item. Repeats by one user count once, so a bot
+// cannot make an item popular; each anonymous action counts.
+using ItemTally = PerBehavior<uint32_t>;
+
+// What each user did, in bounded space. Not thread-safe.
+class Histories {
+ public:
+  static constexpr size_t kUserCap = 4096;
+  static constexpr size_t kAnonymousCap = 1 << 18;
+
+  // A history over its cap loses the weakest actions of its older half.
+  void Add(UserIndex user, Action action);
+  void AddAnonymous(Action action);
+
+  // Removes and returns a history.
+  std::vector<Action> Take(UserIndex user);
+
+  // Oldest first.
+  std::span<const Action> Of(UserIndex user) const;
+  const std::deque<Action>& anonymous() const { return anonymous_; }
+
+  // Of the actions that are kept.
+  ItemTally Tally(ItemIndex item) const {
+    return Raw(item) < tallies_.size() ? tallies_[Raw(item)] : ItemTally{};
+  }
+  const PerBehavior<uint64_t>& totals() const { return totals_; }
+
+  const Timeline& timeline() const { return timeline_; }
+  size_t users() const { return histories_.size(); }
+  size_t items() const { return tallies_.size(); }
+
+  // Puts back what `Of` gave, for a user who has no history.
+  void Restore(UserIndex user, std::vector<Action> history);
+
+ private:
+  std::vector<Action>& Mutable(UserIndex user);
+  void Count(Action action, int change);
+  void CountDistinct(std::span<const Action> history, int change);
+
+  std::vector<std::vector<Action>> histories_;
+  std::deque<Action> anonymous_;
+  std::vector<ItemTally> tallies_;
+  PerBehavior<uint64_t> totals_{};
+  Timeline timeline_;
+};
+
+// The number of people who showed interest in an item, counting each kind of interest.
+uint32_t Interest(const ItemTally& tally);
+
+}  // namespace longtail

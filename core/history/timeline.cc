@@ -1,0 +1,21 @@
+#include "core/history/timeline.h"
+
+#include <algorithm>
+
+namespace longtail {
+
+void Timeline::Add(Micros time) {
+  latest_ = std::max(latest_, time);
+  const auto day = static_cast<int32_t>(time / kDay);
+  const auto next = std::ranges::lower_bound(days_, day);
+  if (next == days_.end() || *next != day) days_.insert(next, day);
+}
+
+Micros Timeline::Position(Micros time) const {
+  const auto day = static_cast<int32_t>(time / kDay);
+  const auto next = std::ranges::lower_bound(days_, day);
+  const bool active = next != days_.end() && *next == day;
+  return ((next - days_.begin()) * kDay) + (active ? time % kDay : 0);
+}
+
+}  // namespace longtail

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/ranking/blend.h"
+#include "core/retrieval/retrieval.h"
+#include "core/retrieval/sources.h"
+
+namespace longtail {
+
+// Everything learned that ranks items for a user. It is immutable once published, and a request
+// keeps the one that it started with.
+struct Model {
+  // For each candidate, ln of its share of the user's next goal among these candidates.
+  std::vector<float> Rank(const Retrieval& retrieval, std::span<const ItemIndex> candidates,
+                          std::span<const ItemTally> tallies) const;
+
+  Sources sources;
+  std::optional<Blend> blend;    // Until one is fitted, the prior stands in.
+  uint64_t fitted_actions = 0;   // The tenant's count of actions when it was last trained afresh.
+  uint64_t learned_actions = 0;  // The same at the last pass of any kind.
+};
+
+std::vector<ItemTally> TalliesOf(std::span<const ItemIndex> items, const Histories& histories);
+
+}  // namespace longtail

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <stop_token>
+
+#include "core/base/rows.h"
+#include "core/embedding/ebprc.h"
+#include "core/history/histories.h"
+#include "core/ranking/blend_fit.h"
+#include "core/ranking/holdout.h"
+#include "core/ranking/model.h"
+
+namespace longtail {
+
+// What training needs of the catalogue.
+struct Inventory {
+  Rows<uint64_t> traits;  // A row of TraitHashes for each item.
+  ItemSet current;        // The items that can be retrieved now.
+};
+
+// Owns the working copy of a model, and improves it at three speeds. Not thread-safe.
+// A pass that `stop` cuts short leaves the model unfit to publish.
+class Trainer {
+ public:
+  explicit Trainer(uint64_t seed = 1, Model start = {});
+
+  // Trains from nothing. The sources learn the log stage by stage, and answer questions about the
+  // next stage on the way; the blend is fitted on those answers, so it sees no leak.
+  void Refit(const Histories& log, const Inventory& inventory, const std::stop_token& stop = {});
+
+  // Brings the sources up to date with the log, and keeps the blend.
+  void Refresh(const Histories& log, const Inventory& inventory, const std::stop_token& stop = {});
+
+  // Rebuilds only what is quickly derived, and so is not stored: weights, trends and traits.
+  void Derive(const Histories& log, const Inventory& inventory);
+
+  // Learns from one new action, given its user's profile with that action in it.
+  void Learn(UserIndex user, ItemIndex item, const Profile& profile);
+
+  void Describe(const Inventory& inventory);
+
+  // The model as it stands.
+  Model Publish();
+
+  const Confidence& confidence() const { return model_.sources.confidence; }
+
+ private:
+  Preferences Survey(const Histories& log, const Inventory& inventory);
+  void Pass(const Histories& log, const Inventory& inventory, size_t epochs,
+            const std::stop_token& stop);
+  void Teach(const Holdout& holdout, const Timeline& timeline, Random& random,
+             std::vector<Lesson>& lessons, const std::stop_token& stop);
+
+  uint64_t seed_;
+  Ebprc ebprc_;
+  Model model_;
+  bool embeddings_moved_ = false;
+};
+
+}  // namespace longtail

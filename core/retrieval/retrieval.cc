@@ -1,0 +1,182 @@
+#include "core/retrieval/retrieval.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/kernels.h"
+#include "core/base/top_items.h"
+
+namespace longtail {
+namespace {
+
+// A catalogue this small is ranked whole.
+constexpr size_t kSmallCatalog = 256;
+constexpr size_t kOwnItems = 128;
+constexpr size_t kNeighborItems = 80;
+constexpr size_t kEmbeddingItems = 32;
+constexpr size_t kTrendingItems = 24;
+constexpr size_t kFavoriteTraits = 3;
+// Only this many of a history's latest items vote for neighbours and traits.
+constexpr size_t kVoters = 128;
+
+std::span<const Affinity> Voters(const Profile& profile) {
+  return std::span(profile.items).first(std::min(kVoters, profile.items.size()));
+}
+
+template <typename T>
+void GrowTo(std::vector<T>& values, size_t size) {
+  if (values.size() < size) values.resize(size);
+}
+
+}  // namespace
+
+// Dense arrays that are all zero between uses, with lists of the entries to clear.
+struct Retrieval::Scratch {
+  static Scratch& OfThisThread() {
+    thread_local Scratch scratch;
+    return scratch;
+  }
+
+  std::vector<uint16_t> places;  // In the profile, from 1.
+  std::vector<Company> company;
+  std::vector<ItemIndex> met;
+  size_t met_count = 0;
+  std::vector<float> tastes;  // For each trait.
+  std::vector<uint32_t> tasted;
+};
+
+Retrieval::Retrieval(const Sources& sources, const Profile& profile)
+    : sources_(sources),
+      profile_(profile),
+      scratch_(Scratch::OfThisThread()),
+      vector_(
+          sources.embeddings->projection.Project(profile, sources.embeddings->index.vectors())) {
+  for (size_t place = 0; place < profile.items.size(); ++place) {
+    const uint32_t item = Raw(profile.items[place].item);
+    GrowTo(scratch_.places, item + 1);
+    scratch_.places[item] = place + 1;
+  }
+  GatherCompany();
+  GatherTraits();
+}
+
+Retrieval::~Retrieval() {
+  for (const Affinity& affinity : profile_.items) scratch_.places[Raw(affinity.item)] = 0;
+  for (size_t i = 0; i < scratch_.met_count; ++i) scratch_.company[Raw(scratch_.met[i])] = {};
+  for (const uint32_t trait : scratch_.tasted) scratch_.tastes[trait] = 0;
+  scratch_.tasted.clear();
+}
+
+void Retrieval::GatherCompany() {
+  GrowTo(scratch_.company, sources_.neighbors.size());
+  GrowTo(scratch_.met, sources_.neighbors.size() + 1);
+  Company* company = scratch_.company.data();
+  ItemIndex* met = scratch_.met.data();
+  size_t count = 0;
+  float place = 0;
+  for (const Affinity& voter : Voters(profile_)) {
+    if (voter.confidence <= 0) continue;
+    const Company vote = {.any = std::sqrt(voter.lasting),
+                          .goal = voter.Reached(sources_.goal) > 0 ? 1.0F : 0.0F,
+                          .recent = std::min(voter.confidence, 2.0F) * 3 / (3 + place++)};
+    for (const auto [item, similarity] : sources_.neighbors[voter.item].similar) {
+      const Company sum = company[Raw(item)];
+      met[count] = item;
+      count += sum.votes == 0 ? 1 : 0;
+      company[Raw(item)] = {sum.any + (vote.any * similarity), sum.goal + (vote.goal * similarity),
+                            sum.recent + (vote.recent * similarity), sum.votes + 1};
+    }
+  }
+  scratch_.met_count = count;
+}
+
+void Retrieval::GatherTraits() {
+  const Traits& traits = *sources_.traits;
+  if (traits.size() == 0) return;
+  GrowTo(scratch_.tastes, traits.size());
+  float total = 0;
+  for (const Affinity& voter : Voters(profile_)) {
+    if (voter.confidence <= 0) continue;
+    total += voter.confidence;
+    for (const uint32_t trait : traits.Of(voter.item)) {
+      if (scratch_.tastes[trait] == 0) scratch_.tasted.push_back(trait);
+      scratch_.tastes[trait] += voter.confidence;
+    }
+  }
+  for (const uint32_t trait : scratch_.tasted)
+    scratch_.tastes[trait] *= traits[trait].rarity / total;
+  const size_t favorites = std::min(kFavoriteTraits, scratch_.tasted.size());
+  std::ranges::partial_sort(scratch_.tasted,
+                            scratch_.tasted.begin() + static_cast<ptrdiff_t>(favorites),
+                            std::greater{}, [&](uint32_t trait) { return scratch_.tastes[trait]; });
+}
+
+void Retrieval::Collect(size_t count, ItemSet& eligible, std::vector<ItemIndex>& candidates) const {
+  const auto take = [&](ItemIndex item) {
+    if (eligible.Erase(item)) candidates.push_back(item);
+  };
+  const auto take_all = [&](const std::vector<ScoredItem>& found) {
+    for (const ScoredItem& next : found) take(next.item);
+  };
+  const auto fill_to = [&](size_t size) {
+    for (size_t from = 0; candidates.size() < size && eligible.size() > 0;) {
+      take(*eligible.Next(from));
+      from = Raw(candidates.back());
+    }
+  };
+  if (eligible.size() <= kSmallCatalog) return fill_to(SIZE_MAX);
+
+  TopItems own(std::max(kOwnItems, count), 0);
+  for (const Affinity& affinity : profile_.items) {
+    if (eligible.Contains(affinity.item))
+      own.Offer(affinity.item, affinity.lasting + affinity.confidence);
+  }
+  take_all(std::move(own).Take());
+
+  TopItems neighbors(std::max(kNeighborItems, count), 0);
+  for (const ItemIndex item : std::span(scratch_.met).first(scratch_.met_count)) {
+    const Company& company = scratch_.company[Raw(item)];
+    const float score = company.any + company.goal + company.recent;
+    if (score > neighbors.threshold() && eligible.Contains(item)) neighbors.Offer(item, score);
+  }
+  take_all(std::move(neighbors).Take());
+
+  if (Dot(vector_, vector_) > 0) {
+    take_all(
+        sources_.embeddings->index.Search(vector_, eligible, std::max(kEmbeddingItems, count)));
+  }
+
+  for (size_t i = 0; i < std::min(kFavoriteTraits, scratch_.tasted.size()); ++i) {
+    std::ranges::for_each(sources_.traits->Leaders(scratch_.tasted[i]), take);
+  }
+
+  // Trending items make up for what a short history could not supply.
+  const size_t wanted = std::max(candidates.size() + std::max(kTrendingItems, count), kOwnItems);
+  for (const ItemIndex item : sources_.trends->hottest_first()) {
+    if (candidates.size() >= wanted || eligible.size() == 0) break;
+    take(item);
+  }
+  fill_to(wanted);
+}
+
+const Affinity* Retrieval::Own(ItemIndex item) const {
+  const size_t place = Raw(item) < scratch_.places.size() ? scratch_.places[Raw(item)] : 0;
+  return place == 0 ? nullptr : &profile_.items[place - 1];
+}
+
+Company Retrieval::CompanyOf(ItemIndex item) const {
+  return Raw(item) < scratch_.company.size() ? scratch_.company[Raw(item)] : Company{};
+}
+
+float Retrieval::EmbeddingScore(ItemIndex item) const {
+  const Matrix& vectors = sources_.embeddings->index.vectors();
+  return Raw(item) < vectors.rows() ? Dot(vector_, vectors[Raw(item)]) : 0;
+}
+
+float Retrieval::TraitAffinity(ItemIndex item) const {
+  float sum = 0;
+  for (const uint32_t trait : sources_.traits->Of(item)) sum += scratch_.tastes[trait];
+  return sum;
+}
+
+}  // namespace longtail

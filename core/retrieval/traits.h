@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/base/attributes.h"
+#include "core/base/item_set.h"
+#include "core/base/rows.h"
+#include "core/retrieval/trends.h"
+
+namespace longtail {
+
+// An item's traits are what it can have in common with others: a string or boolean value, a word of
+// a longer text, or a number's order of magnitude. Returns their stable hashes.
+std::vector<uint64_t> TraitHashes(const Attributes& attributes);
+
+// The traits that several items share. Immutable.
+class Traits {
+ public:
+  struct Trait {
+    float rarity = 0;  // ln(items / items that have it).
+    float appeal = 0;  // How many people its items have drawn, on average.
+  };
+
+  Traits() = default;
+
+  // `hashes` has a row for each item. Only items of `current` are leaders.
+  Traits(const Rows<uint64_t>& hashes, const Trends& trends, const ItemSet& current);
+
+  std::span<const uint32_t> Of(ItemIndex item) const { return of_item_[Raw(item)]; }
+  const Trait& operator[](uint32_t trait) const { return traits_[trait]; }
+
+  // The newest and the hottest items with a trait.
+  std::span<const ItemIndex> Leaders(uint32_t trait) const { return leaders_[trait]; }
+
+  size_t size() const { return traits_.size(); }
+
+ private:
+  Rows<uint32_t> of_item_;
+  std::vector<Trait> traits_;
+  Rows<ItemIndex> leaders_;
+};
+
+}  // namespace longtail
