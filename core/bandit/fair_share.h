@@ -11,6 +11,9 @@ struct FairShare {
   // Counts a request, and says whether its visitor is still within their share.
   bool Admit(uint64_t visitor_hash);
 
+  // Works out `total` and `visitors` from `requests`.
+  void Recount();
+
   std::array<uint16_t, 4096> requests{};  // By hashed visitor; halved from time to time.
   uint32_t total = 0;
   uint32_t visitors = 0;

@@ -8,7 +8,7 @@ namespace longtail {
 
 Selection Select(std::span<const Offer> offers, size_t count, const MoobRule& rule,
                  Random& random) {
-  const size_t reach = std::max(count + rule.pool - 1, rule.random_share > 0 ? rule.shortlist : 0);
+  const size_t reach = std::max(count + rule.pool - 1, rule.shortlist);
   TopItems top(std::min(reach, offers.size()));
   for (uint32_t i = 0; i < offers.size(); ++i) {
     top.Offer(ItemIndex{i}, offers[i].bound - (rule.price * offers[i].rank));

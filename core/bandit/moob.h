@@ -17,10 +17,10 @@ struct Offer {
 
 // With a pool of 1 and no price, this is plain LinUCB.
 struct MoobRule {
-  size_t pool = 1;              // The paper's K: of the best this many, the least shown wins.
-  float price = 0;              // μ: an offer is worth k_a − μ·rank.
-  double random_share = 0;      // The chance that a slot is drawn at random from the shortlist.
-  size_t shortlist = SIZE_MAX;  // How many of the best offers can be picked at all.
+  size_t pool = 1;          // The paper's K: of the best this many, the least shown wins.
+  float price = 0;          // μ: an offer is worth k_a − μ·rank.
+  double random_share = 0;  // The chance that a slot is drawn at random from the shortlist.
+  size_t shortlist = 0;     // How many of the best offers a random slot is drawn from.
 };
 
 inline constexpr size_t kPaperPool = 5;

@@ -11,6 +11,7 @@ inline constexpr size_t kIdBytes = 256;
 inline constexpr size_t kNameBytes = 64;  // Of a tenant or a scenario.
 inline constexpr size_t kAttributeValues = 512;
 inline constexpr size_t kAttributeBytes = 64 << 10;
+inline constexpr size_t kDepth = 8;  // Of nested attributes.
 inline constexpr size_t kBatch = 10'000;
 inline constexpr size_t kCount = 1'000;
 inline constexpr size_t kCandidates = 10'000;

@@ -1,6 +1,7 @@
 #include "core/engine/candidates.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "absl/container/flat_hash_set.h"
 #include "core/base/top_items.h"
@@ -23,7 +24,8 @@ Candidates CallersCandidates(const Tenant& tenant, const Query& query, const Ret
   taken.reserve(taken.size() + query.candidate_ids.size());
   Candidates candidates;
   const auto catalog = tenant.catalog.Read();
-  for (const std::string& id : query.candidate_ids) {
+  for (size_t c = 0; c < query.candidate_ids.size(); ++c) {
+    const std::string& id = query.candidate_ids[c];
     if (!taken.insert(id).second) continue;
     const auto item = catalog->Find(id);
     if (!item) {
@@ -33,7 +35,11 @@ Candidates CallersCandidates(const Tenant& tenant, const Query& query, const Ret
     } else if (const Affinity* own = retrieval.Own(*item);
                catalog->CanShow(*item, now) && (own == nullptr || !IsBarred(*own, consuming))) {
       candidates.items.push_back(*item);
+    } else {
+      continue;
     }
+    if (!query.candidate_scores.empty())
+      candidates.log_scores.push_back(static_cast<float>(std::log(query.candidate_scores[c])));
   }
   return candidates;
 }

@@ -17,9 +17,12 @@ struct Query {
   std::string scenario{kDefaultName};
   Attributes context;
   std::vector<std::string> candidate_ids;
+  std::vector<double> candidate_scores;  // None, or one for each id.
   std::vector<std::string> exclude_ids;
   std::optional<bool> allow_repeats;
   std::optional<Policy> policy;
+  bool dry_run = false;
+  std::string recommendation_id;  // The caller's own, if any.
 };
 
 }  // namespace longtail

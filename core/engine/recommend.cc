@@ -29,6 +29,17 @@ Attributes WholeContext(const Attributes& request, Attributes user) {
   return user;
 }
 
+std::vector<float> LogShares(const Tenant& tenant, const Model& model, const Retrieval& retrieval,
+                             const Candidates& candidates) {
+  if (candidates.log_scores.empty()) {
+    const std::vector<ItemTally> tallies = TalliesOf(candidates.items, *tenant.histories.Read());
+    return model.Rank(retrieval, candidates.items, tallies);
+  }
+  std::vector<float> log_shares = candidates.log_scores;
+  ToLogShares(log_shares);
+  return log_shares;
+}
+
 Appraisal Appraise(const Scenario& scenario, const Attributes& attributes,
                    std::span<const ItemIndex> items, std::span<const float> log_shares) {
   const Bandit& bandit = scenario.bandit;
@@ -79,9 +90,8 @@ bool Explores(Policy policy) { return policy != Policy::kGreedy && policy != Pol
 
 MoobRule RuleFor(Policy policy, const Query& query, float greedy_reward, const Budget& budget) {
   MoobRule rule;
-  if (!Explores(policy)) return rule;
-  rule.random_share = kRandomShare;
-  if (query.candidate_ids.empty()) rule.shortlist = std::max(kShortlist, 2 * query.count);
+  rule.shortlist = query.candidate_ids.empty() ? std::max(kShortlist, 2 * query.count) : SIZE_MAX;
+  if (Explores(policy)) rule.random_share = kRandomShare;
   if (policy == Policy::kMoob) rule.pool = kPaperPool;
   if (policy == Policy::kLongtail) {
     rule.price =
@@ -126,11 +136,11 @@ Decision Decide(const Tenant& tenant, const Guarded<Scenario>& scenario, Policy 
   Candidates candidates = FindCandidates(tenant, query, audience, retrieval, now,
                                          Explores(policy) ? &explorer : nullptr);
   // Ties go to the earlier candidate, and should not always be the same one.
-  if (Explores(policy)) explorer.Shuffle(candidates.items);
-  const std::vector<ItemTally> tallies = TalliesOf(candidates.items, *tenant.histories.Read());
-  const std::vector<float> log_shares = model->Rank(retrieval, candidates.items, tallies);
+  if (Explores(policy) && candidates.log_scores.empty()) explorer.Shuffle(candidates.items);
+  const std::vector<float> log_shares = LogShares(tenant, *model, retrieval, candidates);
 
-  Decision decision{.visitor = query.visitor,
+  Decision decision{.id = query.recommendation_id,
+                    .visitor = query.visitor,
                     .scenario = query.scenario,
                     .policy = policy,
                     .context = WholeContext(query.context, std::move(audience.attributes))};
@@ -150,24 +160,16 @@ Decision Decide(const Tenant& tenant, const Guarded<Scenario>& scenario, Policy 
 absl::StatusOr<Decision> Recommend(const Tenants& tenants, std::string_view tenant_name,
                                    const Query& query, Micros now, uint64_t seed) {
   // What is new answers as an empty one would, and is created when its decision is folded.
-  static const Tenant kNewTenant;
-  static const Guarded<Scenario> kNewScenario;
-  const Tenant* tenant = tenants.Find(tenant_name);
-  if (tenant == nullptr) {
-    RETURN_IF_ERROR(tenants.CheckRoom("tenant", tenant_name));
-    tenant = &kNewTenant;
-  }
-  const Guarded<Scenario>* scenario = tenant->scenarios.Find(query.scenario);
-  if (scenario == nullptr) {
-    RETURN_IF_ERROR(tenant->scenarios.CheckRoom("scenario", query.scenario));
-    scenario = &kNewScenario;
-  }
+  RETURN_IF_ERROR(tenants.CheckRoom("tenant", tenant_name));
+  const Tenant& tenant = tenants.FindOrEmpty(tenant_name);
+  RETURN_IF_ERROR(tenant.scenarios.CheckRoom("scenario", query.scenario));
+  const Guarded<Scenario>& scenario = tenant.scenarios.FindOrEmpty(query.scenario);
   const Policy usual = query.candidate_ids.empty() ? Policy::kLongtail : Policy::kLinUcb;
-  const Policy policy = query.policy.value_or(scenario->Read()->settings.policy.value_or(usual));
+  const Policy policy = query.policy.value_or(scenario.Read()->settings.policy.value_or(usual));
   if (policy == Policy::kExternal && query.candidate_ids.empty()) {
     return Invalid("candidate_ids is required when the policy is external");
   }
-  return Decide(*tenant, *scenario, policy, query, now, seed);
+  return Decide(tenant, scenario, policy, query, now, seed);
 }
 
 }  // namespace longtail

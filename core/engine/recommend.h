@@ -10,7 +10,7 @@
 namespace longtail {
 
 // Makes a list: retrieve, blend, per-arm LinUCB, then MOOB. It changes nothing; the caller gives
-// the decision an id and logs it. Thread-safe.
+// the decision an id if it has none, and logs it. Thread-safe.
 //
 // `seed` decides the random slots alone. All else follows from the tenant's state and the query,
 // which is what makes the slots' propensities true.

@@ -32,6 +32,9 @@ struct ScenarioSettings {
   double Budget() const { return budget.value_or(0.05); }
   Micros AttributionWindow() const { return attribution_window.value_or(kDay); }
 
+  // With the defaults filled in.
+  ScenarioSettings Effective() const { return {policy, Budget(), AttributionWindow()}; }
+
   std::optional<Policy> policy;
   std::optional<double> budget;  // The share of expected reward to give up for the long tail.
   std::optional<Micros> attribution_window;

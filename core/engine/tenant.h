@@ -31,6 +31,13 @@ class Registry {
     return found == entries->end() ? nullptr : found->second.get();
   }
 
+  // What is not there reads as an empty one would.
+  const T& FindOrEmpty(std::string_view name) const {
+    static const T kEmpty;
+    const T* found = Find(name);
+    return found != nullptr ? *found : kEmpty;
+  }
+
   // Fails if `name` is new and there is no room. `kind` is what the error calls it.
   absl::Status CheckRoom(std::string_view kind, std::string_view name) const {
     if (Find(name) != nullptr || entries_.Read()->size() < Limit) return absl::OkStatus();

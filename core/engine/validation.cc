@@ -80,8 +80,17 @@ absl::Status Check(const Query& query) {
   RETURN_IF_ERROR(CheckRange("count", static_cast<double>(static_cast<int64_t>(query.count)), 1,
                              limits::kCount));
   RETURN_IF_ERROR(CheckName("scenario", query.scenario));
+  RETURN_IF_ERROR(CheckOptionalId("recommendation_id", query.recommendation_id));
   RETURN_IF_ERROR(CheckAttributes("context", query.context));
   RETURN_IF_ERROR(CheckIds("candidate_ids", query.candidate_ids, limits::kCandidates));
+  if (!query.candidate_scores.empty() &&
+      query.candidate_scores.size() != query.candidate_ids.size()) {
+    return Invalid("candidate_scores must have one value for each of candidate_ids");
+  }
+  for (const double score : query.candidate_scores) {
+    if (!(score > 0 && std::isfinite(score)))
+      return Invalid("candidate_scores must be finite and above 0, not ", score);
+  }
   return CheckIds("exclude_ids", query.exclude_ids, limits::kExclusions);
 }
 

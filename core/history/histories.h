@@ -38,6 +38,7 @@ class Histories {
   const PerBehavior<uint64_t>& totals() const { return totals_; }
 
   const Timeline& timeline() const { return timeline_; }
+  Timeline& timeline() { return timeline_; }
   size_t users() const { return histories_.size(); }
   size_t items() const { return tallies_.size(); }
 

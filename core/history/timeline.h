@@ -19,6 +19,7 @@ class Timeline {
 
   // The time of the latest event.
   Micros latest() const { return latest_; }
+  const std::vector<int32_t>& days() const { return days_; }
 
  private:
   std::vector<int32_t> days_;  // Sorted.

@@ -90,6 +90,13 @@ BehaviorWeights ServedWeights(const Histories& histories) {
   return weights;
 }
 
+DerivedWeights DeriveWeights(const Histories& histories) {
+  const PerBehavior<bool> used = UsedBehaviors(histories);
+  const BehaviorWeights entropy = EntropyWeights(histories, used);
+  const BehaviorWeights order = OrderWeights(used);
+  return {entropy, order, CombineWeights(entropy, order), ServedWeights(histories)};
+}
+
 PerBehavior<bool> UsedBehaviors(const Histories& histories) {
   PerBehavior<bool> used{};
   for (size_t b = 0; b < kBehaviors; ++b) used[b] = histories.totals()[b] > 0;

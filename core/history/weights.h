@@ -26,6 +26,15 @@ BehaviorWeights CombineWeights(const BehaviorWeights& entropy, const BehaviorWei
 // behaviour but a dislike outweighs a purchase. Behaviours not yet seen get their G1 share.
 BehaviorWeights ServedWeights(const Histories& histories);
 
+// Each of the above, over the behaviours that a log uses.
+struct DerivedWeights {
+  BehaviorWeights entropy;
+  BehaviorWeights order;
+  BehaviorWeights combined;
+  BehaviorWeights served;
+};
+DerivedWeights DeriveWeights(const Histories& histories);
+
 PerBehavior<bool> UsedBehaviors(const Histories& histories);
 
 // What lists aim for: the strongest behaviour with enough events to learn from.
