@@ -1,0 +1,10 @@
+longtail_folder(cpp longtail_base longtail_api_protos)
+longtail_folder(formats longtail_convert longtail_sim ${CSV_LIBRARY} ZLIB::ZLIB ICU::uc
+                nlohmann_json::nlohmann_json)
+longtail_folder(report longtail_base)
+longtail_folder(cli longtail_cpp longtail_formats longtail_report CLI11::CLI11)
+
+add_executable(longtail cli/main.cc)
+# It only parses flags, and CLI11 is slow to optimise.
+set_source_files_properties(cli/main.cc PROPERTIES COMPILE_OPTIONS -O0)
+target_link_libraries(longtail PRIVATE longtail_cli ${JEMALLOC_LIBRARY})

@@ -1,0 +1,185 @@
+#include <filesystem>
+#include <future>
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "absl/time/clock.h"
+#include "client/cli/output.h"
+#include "client/cli/rejects.h"
+#include "client/cli/remote.h"
+#include "client/formats/catalog_file.h"
+#include "client/formats/event_file.h"
+#include "client/formats/row_ids.h"
+#include "core/base/status.h"
+#include "proto/convert/api.h"
+
+namespace longtail {
+namespace {
+
+constexpr size_t kBatchRows = 5000;
+constexpr size_t kBatchBytes = 2 << 20;
+
+struct Tally {
+  uint64_t accepted = 0;
+  uint64_t duplicates = 0;
+  Rejects rejects;
+};
+
+// Sends a file's rows in batches, in order, reading each batch while the one before is on its way.
+template <typename Request, typename Response, typename Message>
+class Loader {
+ public:
+  using Call = absl::StatusOr<Response> (Client::*)(Request) const;
+  using Rows = google::protobuf::RepeatedPtrField<Message>* (Request::*)();
+
+  // `read` makes and checks a row's message.
+  Loader(const Common& common, bool dry_run, Call call, Rows rows,
+         std::function<absl::Status(const Row&, Message&)> read)
+      : client_(Connect(common)),
+        dry_run_(dry_run),
+        call_(call),
+        rows_(rows),
+        read_(std::move(read)) {}
+
+  absl::Status Load(RecordFile& file, Tally& tally) {
+    Progress progress("importing");
+    std::future<absl::Status> sending = std::async([] { return absl::OkStatus(); });
+    for (bool more = true; more;) {
+      auto batch = std::make_shared<Batch>();
+      const absl::StatusOr<bool> filled = Fill(file, *batch);
+      RETURN_IF_ERROR(sending.get());
+      progress.Update(
+          file.table().Progress(),
+          absl::StrCat(tally.accepted + tally.duplicates + tally.rejects.count(), " rows"));
+      sending =
+          std::async(std::launch::async, [this, batch, &tally] { return Send(*batch, tally); });
+      more = filled.value_or(false);
+      if (!more) RETURN_IF_ERROR(sending.get());
+      RETURN_IF_ERROR(Within(file.options().path, filled.status()));
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  struct Batch {
+    Request request;
+    std::vector<Row> rows;     // The bad ones too, with their faults.
+    std::vector<size_t> sent;  // The row of each message.
+  };
+
+  absl::StatusOr<bool> Fill(RecordFile& file, Batch& batch) {
+    auto& messages = *(batch.request.*rows_)();
+    for (size_t bytes = 0; batch.rows.size() < kBatchRows && bytes < kBatchBytes;) {
+      Row row;
+      ASSIGN_OR_RETURN(const bool more, file.Next(row));
+      if (!more) return false;
+      row.fault = read_(row, *messages.Add());
+      for (const std::string& cell : row.cells) bytes += cell.size();
+      if (row.fault.ok()) {
+        bytes += messages.rbegin()->ByteSizeLong();
+        batch.sent.push_back(batch.rows.size());
+      } else {
+        messages.RemoveLast();
+        if (!absl::IsInvalidArgument(row.fault))
+          return Within(absl::StrCat("line ", row.line), row.fault);
+      }
+      batch.rows.push_back(std::move(row));
+    }
+    return true;
+  }
+
+  absl::Status Send(Batch& batch, Tally& tally) const {
+    if (dry_run_) {
+      tally.accepted += batch.sent.size();
+    } else {
+      ASSIGN_OR_RETURN(const Response response, (client_.*call_)(std::move(batch.request)));
+      tally.accepted += response.accepted();
+      if constexpr (requires { response.duplicates(); }) tally.duplicates += response.duplicates();
+      for (const v1::Rejection& rejection : response.rejected())
+        batch.rows[batch.sent.at(rejection.index())].fault = Invalid(rejection.reason());
+    }
+    for (const Row& row : batch.rows) {
+      if (!row.fault.ok()) tally.rejects.Add(row, std::string(row.fault.message()));
+    }
+    return absl::OkStatus();
+  }
+
+  Client client_;
+  bool dry_run_;
+  Call call_;
+  Rows rows_;
+  std::function<absl::Status(const Row&, Message&)> read_;
+};
+
+// Loads, and says what became of the rows even if the load stops part way.
+absl::Status Run(const Common& common, const ImportFlags& flags, RecordFile& file, auto loader) {
+  Tally tally;
+  std::error_code unrelated;
+  if (std::filesystem::equivalent(flags.rejects, flags.file.path, unrelated))
+    return Invalid("--rejects names the file that is being imported");
+  if (!flags.rejects.empty()) RETURN_IF_ERROR(tally.rejects.CopyTo(flags.rejects, file.table()));
+  absl::Status status = loader.Load(file, tally);
+  status.Update(tally.rejects.Report(flags.file.path));
+  const uint64_t rejected = tally.rejects.count();
+  if (common.json) {
+    Json result = {{"accepted", tally.accepted},
+                   {"duplicates", tally.duplicates},
+                   {"rejected", rejected},
+                   {"errors", Json::array()}};
+    for (const auto& [line, reason] : tally.rejects.examples())
+      result["errors"].push_back({{"line", line}, {"reason", reason}});
+    std::cout << Dump(result);
+  } else {
+    std::cout << tally.accepted << " accepted, " << tally.duplicates << " duplicate, " << rejected
+              << " rejected" << (flags.dry_run ? " (dry run: nothing was sent)\n" : "\n");
+  }
+  return status.ok() && rejected > 0 ? absl::Status(kSomeRowsRejected, "") : status;
+}
+
+template <typename Message>
+std::function<absl::Status(const Row&, Message&)> CatalogReader(RecordFile& file) {
+  return [&file](const Row& row, Message& message) {
+    RETURN_IF_ERROR(Read(file, row, message));
+    return Read(message).status();
+  };
+}
+
+}  // namespace
+
+absl::Status ImportEvents(const Common& common, const ImportFlags& flags) {
+  auto events = EventFile::Open(flags.file);
+  RETURN_IF_ERROR(Within(flags.file.path, events.status()));
+  RowIds ids;
+  const std::function<absl::Status(const Row&, v1::Event&)> read = [&](const Row& row,
+                                                                       v1::Event& event) {
+    RETURN_IF_ERROR(events->Read(row, event));
+    if (event.event_id().empty()) event.set_event_id(ids.Next(event));
+    return Read(event, absl::ToUnixMicros(absl::Now())).status();
+  };
+  absl::Status status = Run(
+      common, flags, events->file(),
+      Loader<v1::FeedbackRequest, v1::FeedbackResponse, v1::Event>(
+          common, flags.dry_run, &Client::Feedback, &v1::FeedbackRequest::mutable_events, read));
+  for (const std::string& note : events->Notes()) std::cerr << "note: " << note << "\n";
+  return status;
+}
+
+absl::Status ImportItems(const Common& common, const ImportFlags& flags) {
+  const auto file = OpenItems(flags.file);
+  RETURN_IF_ERROR(Within(flags.file.path, file.status()));
+  return Run(common, flags, **file,
+             Loader<v1::UpsertItemsRequest, v1::UpsertItemsResponse, v1::Item>(
+                 common, flags.dry_run, &Client::UpsertItems,
+                 &v1::UpsertItemsRequest::mutable_items, CatalogReader<v1::Item>(**file)));
+}
+
+absl::Status ImportUsers(const Common& common, const ImportFlags& flags) {
+  const auto file = OpenUsers(flags.file);
+  RETURN_IF_ERROR(Within(flags.file.path, file.status()));
+  return Run(common, flags, **file,
+             Loader<v1::UpsertUsersRequest, v1::UpsertUsersResponse, v1::User>(
+                 common, flags.dry_run, &Client::UpsertUsers,
+                 &v1::UpsertUsersRequest::mutable_users, CatalogReader<v1::User>(**file)));
+}
+
+}  // namespace longtail

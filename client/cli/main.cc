@@ -1,0 +1,329 @@
+// The flags and help of the `longtail` command.
+
+#include <google/protobuf/stubs/logging.h>
+#include <grpc/support/log.h>
+
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "client/cli/commands.h"
+#include "client/report/report.h"
+
+namespace longtail {
+namespace {
+
+using CLI::App;
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", LONGTAIL_VERSION);
+    app_.require_subcommand(1);
+    app_.option_defaults()->always_capture_default();
+    AddCommon(app_);
+    AddImport();
+    AddRecommend();
+    AddFeedback();
+    AddScenario();
+    Add(app_, "stats", "Show a tenant's counts, Gini and coverage", "",
+        [&] { return RunStats(common_); });
+    Add(app_, "train", "Train on every event so far, and wait for it", "",
+        [&] { return RunTrain(common_); });
+    AddExport();
+    AddEvalRanking(*eval_);
+    AddEvalPolicy(*eval_);
+    AddSimulate();
+    AddDemo();
+    AddBench();
+  }
+
+  // Exits with 0 for success, 1 for failure, 2 for a mistake in the flags, and 3 for rejected rows.
+  int Run(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? 0 : 2;
+    }
+    const absl::Status status = run_();
+    if (status.code() == kSomeRowsRejected) return 3;
+    if (!status.ok()) std::cerr << "longtail: " << Printable(std::string(status.message())) << "\n";
+    return status.ok() ? 0 : 1;
+  }
+
+ private:
+  void AddCommon(App& command) {
+    command.add_option("--server", common_.server, "HOST:PORT of the server [127.0.0.1:50051]");
+    command.add_option("--tenant", common_.tenant, "The tenant [default]");
+    command.add_option("--timeout", common_.timeout, "Seconds to wait for each call")
+        ->check(CLI::Range(0.001, 1e6));
+    command.add_flag("--json", common_.json, "Print JSON");
+    if (&command != &app_) return;
+    command.get_option("--server")->envname("LONGTAIL_SERVER");
+    command.get_option("--tenant")->envname("LONGTAIL_TENANT");
+  }
+
+  App& Add(App& parent, const std::string& name, const std::string& help,
+           const std::string& example, std::function<absl::Status()> run) {
+    App& command = *parent.add_subcommand(name, help);
+    command.footer(example.empty() ? "" : "Example:\n  longtail " + example);
+    command.callback([this, run = std::move(run)] { run_ = run; });
+    AddCommon(command);
+    return command;
+  }
+
+  static void AddPairs(App& command, const std::string& name,
+                       std::map<std::string, std::string>& pairs, const std::string& help) {
+    const auto store = [&pairs, name](const std::vector<std::string>& given) {
+      for (const std::string& pair : given) {
+        const size_t equals = pair.find('=');
+        if (equals == std::string::npos)
+          throw CLI::ValidationError(name, "should look like KEY=VALUE, not " + pair);
+        pairs[pair.substr(0, equals)] = pair.substr(equals + 1);
+      }
+    };
+    command.add_option_function<std::vector<std::string>>(name, store, help)
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->type_name("KEY=VALUE");
+  }
+
+  static void AddList(App& command, const std::string& name, std::vector<std::string>& list,
+                      const std::string& help) {
+    command.add_option(name, list, help)->delimiter(',')->allow_extra_args(false)->default_str("");
+  }
+
+  static void AddTableFlags(App& command, FileOptions& file) {
+    command.add_option("--encoding", file.encoding,
+                       "Such as windows-1252 [UTF-8, or as a byte order mark says]");
+    AddList(command, "--columns", file.columns,
+            "Names for the columns of a file that has no header");
+  }
+
+  static void AddFieldFlags(App& command, FileOptions& file) {
+    AddTableFlags(command, file);
+    AddPairs(command, "--map", file.map, "A field's column, as in user_id=CustomerID");
+    command.add_option("--timezone", file.timezone, "For times that name none");
+    command.add_option("--date-order", file.date_order, "For dates like 01/02/2024")
+        ->check(CLI::IsMember({"dmy", "mdy"}));
+  }
+
+  static void AddEventFlags(App& command, FileOptions& file) {
+    AddFieldFlags(command, file);
+    command.add_option("--behavior", file.behavior, "The behaviour of every row");
+    AddPairs(command, "--behavior-map", file.behavior_map,
+             "What codes mean, as in 1=view,2=purchase");
+  }
+
+  static void AddStudyFlags(App& command, StudyFlags& study, const std::string& name,
+                            const std::string& help) {
+    AddList(command, name, study.specs, help);
+    command
+        .add_option("--sweep", study.sweeps,
+                    "Try each value of a parameter, as in alpha=0.1,0.2,0.5")
+        ->allow_extra_args(false)
+        ->default_str("");
+    command.add_option("--seed", study.seed, "The first seed");
+    command.add_option("--threads", study.threads, "Runs at once; 0 is one for each core")
+        ->check(CLI::Range(0, 1024));
+    command.add_option("--html", study.html, "Also write a page with plots to this file");
+  }
+
+  static void AddSeeds(App& command, StudyFlags& study) {
+    command.add_option("--seeds", study.seeds, "How many seeds to average over")
+        ->check(CLI::Range(1, 1000));
+  }
+
+  void AddImport() {
+    App& group =
+        *app_.add_subcommand("import", "Load a CSV, TSV or JSON Lines file, gzipped or not")
+             ->require_subcommand(1);
+    const auto add = [&](const std::string& kind, const std::string& help, auto run) -> App& {
+      App& command = Add(group, kind, help, "import " + kind + " " + kind + ".csv",
+                         [this, run] { return run(common_, import_); });
+      command.add_option("file", import_.file.path, "The file, or - for standard input")
+          ->required();
+      command.add_flag("--dry-run", import_.dry_run, "Check the rows, and send nothing");
+      command.add_option("--rejects", import_.rejects, "Copy rejected rows to this file");
+      return command;
+    };
+    AddEventFlags(add("events", "Load events; loading them again adds nothing", ImportEvents),
+                  import_.file);
+    AddFieldFlags(add("items", "Add or replace items; other columns are attributes", ImportItems),
+                  import_.file);
+    AddFieldFlags(add("users", "Add or replace users; other columns are attributes", ImportUsers),
+                  import_.file);
+  }
+
+  void AddRecommend() {
+    App& command =
+        Add(app_, "recommend", "Ask for a list", "recommend 17850 --count 5 --context device=phone",
+            [&] { return RunRecommend(common_, recommend_); });
+    command.add_option("user", recommend_.user,
+                       "The user's id; leave it out for an anonymous visitor");
+    command.add_option("--session", recommend_.session, "The session's id");
+    command.add_option("-n,--count", recommend_.count, "How many items");
+    command.add_option("--scenario", recommend_.scenario, "The placement, such as home");
+    command.add_option("--policy", recommend_.policy, "longtail, moob, linucb, greedy or external");
+    AddPairs(command, "--context", recommend_.context, "Facts about this request");
+    AddList(command, "--candidates", recommend_.candidates, "Rank only these items");
+    AddList(command, "--exclude", recommend_.exclude, "Leave these items out");
+    command.add_flag("--allow-repeats,!--no-repeats", recommend_.allow_repeats,
+                     "Whether consumed items stay eligible");
+    command.add_flag("--dry-run", recommend_.dry_run, "Log and learn nothing");
+  }
+
+  void AddFeedback() {
+    App& command = Add(app_, "feedback", "Send one event", "feedback 17850 22423 cart",
+                       [&] { return RunFeedback(common_, feedback_); });
+    command.add_option("user", feedback_.user, "The user's id; '' for none")->required();
+    command.add_option("item", feedback_.item, "The item's id")->required();
+    command.add_option("behavior", feedback_.behavior, "Such as view, click, cart or purchase")
+        ->required();
+    command.add_option("--session", feedback_.session, "The session's id");
+    command.add_option("--event-id", feedback_.event_id,
+                       "An event with an id that was seen is ignored");
+    command.add_option("--recommendation-id", feedback_.recommendation_id,
+                       "The list that led to it");
+    command.add_option("--time", feedback_.time, "When it happened [now]");
+    command.add_option("--value", feedback_.value, "A rating or an amount");
+    command.add_option("--reward", feedback_.reward, "What the showing earned [the behaviour's]");
+  }
+
+  void AddScenario() {
+    App& command =
+        Add(app_, "scenario", "Show or change a scenario's settings", "scenario home --budget 0.1",
+            [&] { return RunScenario(common_, scenario_); });
+    command.add_option("name", scenario_.name, "The scenario [default]");
+    command.add_option("--policy", scenario_.policy, "For requests that name none");
+    command.add_option("--budget", scenario_.budget,
+                       "The share of reward to give up for the long tail");
+    command.add_option("--attribution-window", scenario_.attribution_window,
+                       "Seconds for which a showing can be rewarded");
+  }
+
+  void AddExport() {
+    App& group = *app_.add_subcommand("export", "Write a tenant's data as JSON Lines")
+                      ->require_subcommand(1);
+    Add(group, "decisions", "Lists served, with propensities and rewards",
+        "export decisions decisions.jsonl", [&] { return ExportDecisions(common_, export_); })
+        .add_option("file", export_.path, "The file, or - for standard output");
+  }
+
+  void AddEvalRanking(App& group) {
+    App& command = Add(group, "ranking", "Compare rankers on a log of events",
+                       "eval ranking events.csv --models popular,ebprc:lambda=0.5,default --top 5",
+                       [&] { return EvalRanking(common_, ranking_); });
+    command.add_option("log", ranking_.file.path, "Events to split by time");
+    command.add_option("--train", ranking_.train, "Events to learn from");
+    command.add_option("--test", ranking_.test, "Events to predict");
+    command.add_option("--items", ranking_.items, "The items' attributes, for the default model");
+    command.add_option("--train-share", ranking_.train_share, "The share of a log to learn from")
+        ->check(CLI::Range(0.01, 0.99));
+    command
+        .add_option("--min-user-purchases", ranking_.min_user_purchases, "Drop users with fewer")
+        ->check(CLI::NonNegativeNumber);
+    command
+        .add_option("--min-item-purchases", ranking_.min_item_purchases, "Drop items with fewer")
+        ->check(CLI::NonNegativeNumber);
+    command.add_option("--top", ranking_.top, "The length of each list")
+        ->check(CLI::Range(1, 1000));
+    command.add_flag("--allow-repeats", ranking_.allow_repeats,
+                     "Keep what a user bought in training eligible");
+    AddStudyFlags(command, ranking_.study, "--models",
+                  "Of popular, history, bpr, gbpr, ebprc and default [all]");
+    AddSeeds(command, ranking_.study);
+    AddEventFlags(command, ranking_.file);
+  }
+
+  void AddEvalPolicy(App& group) {
+    App& command = Add(group, "policy", "Estimate what policies would have earned",
+                       "eval policy decisions.jsonl --policies random,linucb",
+                       [&] { return EvalPolicy(common_, policy_); });
+    command
+        .add_option("log", policy_.file.path,
+                    "A decision export, an Open Bandit table, or Yahoo R6 lines")
+        ->required();
+    command.add_option("--scenario", policy_.scenario, "Use only this scenario of an export");
+    command.add_flag("--learn-from-all", policy_.learn_from_all,
+                     "Let policies learn from rounds in which they chose otherwise");
+    AddStudyFlags(command, policy_.study, "--policies", kPolicyHelp);
+    AddFieldFlags(command, policy_.file);
+  }
+
+  void AddSimulate() {
+    App& command = Add(
+        app_, "simulate",
+        "Play policies in a world whose truth is known; with --server, the served ones play there",
+        "simulate ratings jokes.csv --policies moob,priced-moob --sweep price=0.1,0.3,1",
+        [&] { return RunSimulate(common_, simulate_); });
+    command.add_option("world", simulate_.world, "paper, shop, news, table or ratings")->required();
+    command.add_option("file", simulate_.file.path,
+                       "For table, rows with a label; for ratings, a full matrix");
+    command
+        .add_option("--rounds", simulate_.rounds, "How many lists; 0 is the world's usual number")
+        ->check(CLI::Range(0, 1'000'000'000));
+    command.add_option("--label", simulate_.label, "A table's column of labels");
+    command
+        .add_option("--context-columns", simulate_.context_columns,
+                    "How many ratings are the context")
+        ->check(CLI::Range(0, 256));
+    command.add_option("--threshold", simulate_.threshold, "Ratings above this are rewarded");
+    AddStudyFlags(command, simulate_.study, "--policies", kPolicyHelp);
+    AddSeeds(command, simulate_.study);
+    AddTableFlags(command, simulate_.file);
+  }
+
+  void AddDemo() {
+    Add(app_, "demo", "Drive a server with simulated shoppers, in a tenant of their own", "",
+        [&] { return RunDemo(common_, demo_rounds_); })
+        .add_option("--rounds", demo_rounds_, "How many visits")
+        ->check(CLI::Range(1, 1'000'000'000));
+  }
+
+  void AddBench() {
+    App& command =
+        Add(app_, "bench",
+            "Time Recommend for a file's users. The lists are logged, under the scenario bench",
+            "bench events.csv --seconds 30", [&] { return RunBench(common_, bench_); });
+    command.add_option("file", bench_.file.path, "Events that name the users")->required();
+    command.add_option("--seconds", bench_.seconds, "For how long")
+        ->check(CLI::Range(0.01, 3600.0));
+    command.add_option("--callers", bench_.callers, "Calls in flight")->check(CLI::Range(1, 1024));
+    AddEventFlags(command, bench_.file);
+  }
+
+  static constexpr const char* kPolicyHelp =
+      "Of moob, priced-moob, linucb, linucb-one, linucb-ind, linucb-v, epsilon-greedy, thompson, "
+      "random, fixed, trending, and the "
+      "server's longtail, served-moob, served-linucb and served-greedy";
+
+  App app_{"Loads, calls and evaluates the Longtail recommender.", "longtail"};
+  App* eval_ =
+      app_.add_subcommand("eval", "Judge rankers or policies on your own logs, with no server")
+          ->require_subcommand(1);
+  std::function<absl::Status()> run_;
+  Common common_;
+  ImportFlags import_;
+  RecommendFlags recommend_;
+  FeedbackFlags feedback_;
+  ScenarioFlags scenario_;
+  ExportFlags export_;
+  RankingFlags ranking_;
+  PolicyFlags policy_;
+  SimulateFlags simulate_;
+  BenchFlags bench_;
+  uint64_t demo_rounds_ = 40'000;
+};
+
+}  // namespace
+}  // namespace longtail
+
+int main(int argc, char** argv) try {
+  // What goes wrong in a call comes back as its status.
+  gpr_set_log_function([](gpr_log_func_args* /*entry*/) {});
+  google::protobuf::SetLogHandler(nullptr);
+  return longtail::CommandLine().Run(argc, argv);
+} catch (const std::exception& error) {
+  std::cerr << "longtail: " << error.what() << "\n";
+  return 1;
+}

@@ -1,0 +1,139 @@
+#include "client/cpp/client.h"
+
+#include <grpcpp/grpcpp.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "core/base/status.h"
+#include "core/base/unique.h"
+#include "longtail/v1/admin.grpc.pb.h"
+#include "longtail/v1/catalog.grpc.pb.h"
+#include "longtail/v1/recommender.grpc.pb.h"
+
+namespace longtail {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::system_clock;
+
+std::shared_ptr<grpc::Channel> Connect(const std::string& server) {
+  grpc::ChannelArguments arguments;
+  arguments.SetMaxReceiveMessageSize(-1);
+  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
+  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  return grpc::CreateCustomChannel(server, grpc::InsecureChannelCredentials(), arguments);
+}
+
+}  // namespace
+
+struct Client::Connection {
+  explicit Connection(ClientOptions given) : options(std::move(given)) {}
+
+  template <typename Stub, typename Request, typename Response>
+  absl::StatusOr<Response> Call(Stub& stub,
+                                grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
+                                                             Response*),
+                                Request& request) {
+    if (request.tenant().empty()) request.set_tenant(options.tenant);
+    const Clock::time_point start = Clock::now();
+    for (std::chrono::microseconds backoff = 20ms;;
+         backoff = std::min<std::chrono::microseconds>(2 * backoff, 500ms)) {
+      grpc::ClientContext context;
+      if (!std::is_same_v<Request, v1::TrainRequest>) context.set_deadline(start + options.timeout);
+      Response response;
+      const grpc::Status status = (stub.*method)(&context, request, &response);
+      if (status.ok()) return response;
+      const bool unavailable = status.error_code() == grpc::StatusCode::UNAVAILABLE;
+      const auto next =
+          Clock::now() + (backoff / 2) + (backoff * static_cast<int>(FreshBits() % 100) / 100);
+      if ((!unavailable && status.error_code() != grpc::StatusCode::RESOURCE_EXHAUSTED) ||
+          next > start + std::min(options.retry_for, options.timeout)) {
+        return absl::Status(
+            static_cast<absl::StatusCode>(status.error_code()),
+            (unavailable ? "the server at " + options.server + " is unavailable: " : "") +
+                status.error_message());
+      }
+      // Waiting on the channel, rather than sleeping, is what drives it to connect again.
+      if (unavailable && channel->GetState(true) != GRPC_CHANNEL_READY) {
+        channel->WaitForConnected(next);
+      } else {
+        std::this_thread::sleep_until(next);
+      }
+    }
+  }
+
+  ClientOptions options;
+  std::shared_ptr<grpc::Channel> channel = Connect(options.server);
+  v1::Recommender::Stub recommender{channel};
+  v1::Catalog::Stub catalog{channel};
+  v1::Admin::Stub admin{channel};
+};
+
+Client::Client(ClientOptions options)
+    : connection_(std::make_shared<Connection>(std::move(options))) {}
+
+absl::StatusOr<v1::RecommendResponse> Client::Recommend(v1::RecommendRequest request) const {
+  return connection_->Call(connection_->recommender, &v1::Recommender::Stub::Recommend, request);
+}
+
+absl::StatusOr<v1::FeedbackResponse> Client::Feedback(v1::FeedbackRequest request) const {
+  bool all_new = true;
+  for (v1::Event& event : *request.mutable_events()) {
+    all_new &= event.event_id().empty();
+    if (event.event_id().empty()) event.set_event_id(UniqueId());
+  }
+  ASSIGN_OR_RETURN(
+      v1::FeedbackResponse response,
+      connection_->Call(connection_->recommender, &v1::Recommender::Stub::Feedback, request));
+  if (all_new) {  // Any duplicate is then an earlier attempt of this very call.
+    response.set_accepted(response.accepted() + response.duplicates());
+    response.clear_duplicates();
+  }
+  return response;
+}
+
+absl::StatusOr<v1::UpsertItemsResponse> Client::UpsertItems(v1::UpsertItemsRequest request) const {
+  return connection_->Call(connection_->catalog, &v1::Catalog::Stub::UpsertItems, request);
+}
+
+absl::StatusOr<v1::GetItemsResponse> Client::GetItems(v1::GetItemsRequest request) const {
+  return connection_->Call(connection_->catalog, &v1::Catalog::Stub::GetItems, request);
+}
+
+absl::StatusOr<v1::DeleteItemsResponse> Client::DeleteItems(v1::DeleteItemsRequest request) const {
+  return connection_->Call(connection_->catalog, &v1::Catalog::Stub::DeleteItems, request);
+}
+
+absl::StatusOr<v1::UpsertUsersResponse> Client::UpsertUsers(v1::UpsertUsersRequest request) const {
+  return connection_->Call(connection_->catalog, &v1::Catalog::Stub::UpsertUsers, request);
+}
+
+absl::StatusOr<v1::GetUsersResponse> Client::GetUsers(v1::GetUsersRequest request) const {
+  return connection_->Call(connection_->catalog, &v1::Catalog::Stub::GetUsers, request);
+}
+
+absl::StatusOr<v1::DeleteUserResponse> Client::DeleteUser(v1::DeleteUserRequest request) const {
+  return connection_->Call(connection_->catalog, &v1::Catalog::Stub::DeleteUser, request);
+}
+
+absl::StatusOr<v1::GetStatsResponse> Client::GetStats(v1::GetStatsRequest request) const {
+  return connection_->Call(connection_->admin, &v1::Admin::Stub::GetStats, request);
+}
+
+absl::StatusOr<v1::TrainResponse> Client::Train(v1::TrainRequest request) const {
+  return connection_->Call(connection_->admin, &v1::Admin::Stub::Train, request);
+}
+
+absl::StatusOr<v1::UpdateScenarioResponse> Client::UpdateScenario(
+    v1::UpdateScenarioRequest request) const {
+  return connection_->Call(connection_->admin, &v1::Admin::Stub::UpdateScenario, request);
+}
+
+absl::StatusOr<v1::ExportDecisionsResponse> Client::ExportDecisions(
+    v1::ExportDecisionsRequest request) const {
+  return connection_->Call(connection_->admin, &v1::Admin::Stub::ExportDecisions, request);
+}
+
+}  // namespace longtail

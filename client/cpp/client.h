@@ -1,0 +1,54 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "longtail/v1/admin.pb.h"
+#include "longtail/v1/catalog.pb.h"
+#include "longtail/v1/recommender.pb.h"
+
+namespace longtail {
+
+struct ClientOptions {
+  std::string server = "127.0.0.1:50051";
+  std::string tenant;  // For requests that name none.
+  // For a whole call, retries included. Train has no deadline.
+  std::chrono::milliseconds timeout = std::chrono::seconds(10);
+  // How long a call is tried again while the server is unavailable or overloaded.
+  std::chrono::milliseconds retry_for = std::chrono::seconds(5);
+};
+
+// Calls a Longtail server. Every call is safe to retry, and is retried. Thread-safe; copies share
+// one connection.
+class Client {
+ public:
+  explicit Client(ClientOptions options = {});
+
+  absl::StatusOr<v1::RecommendResponse> Recommend(v1::RecommendRequest request) const;
+
+  // Gives an id to each event that has none, so that a retry counts nothing twice.
+  absl::StatusOr<v1::FeedbackResponse> Feedback(v1::FeedbackRequest request) const;
+
+  absl::StatusOr<v1::UpsertItemsResponse> UpsertItems(v1::UpsertItemsRequest request) const;
+  absl::StatusOr<v1::GetItemsResponse> GetItems(v1::GetItemsRequest request) const;
+  absl::StatusOr<v1::DeleteItemsResponse> DeleteItems(v1::DeleteItemsRequest request) const;
+  absl::StatusOr<v1::UpsertUsersResponse> UpsertUsers(v1::UpsertUsersRequest request) const;
+  absl::StatusOr<v1::GetUsersResponse> GetUsers(v1::GetUsersRequest request) const;
+  absl::StatusOr<v1::DeleteUserResponse> DeleteUser(v1::DeleteUserRequest request) const;
+
+  absl::StatusOr<v1::GetStatsResponse> GetStats(v1::GetStatsRequest request = {}) const;
+  absl::StatusOr<v1::TrainResponse> Train(v1::TrainRequest request = {}) const;
+  absl::StatusOr<v1::UpdateScenarioResponse> UpdateScenario(
+      v1::UpdateScenarioRequest request) const;
+  absl::StatusOr<v1::ExportDecisionsResponse> ExportDecisions(
+      v1::ExportDecisionsRequest request) const;
+
+ private:
+  struct Connection;
+
+  std::shared_ptr<Connection> connection_;
+};
+
+}  // namespace longtail

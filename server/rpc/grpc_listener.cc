@@ -1,0 +1,208 @@
+#include <google/protobuf/arena.h>
+#include <grpcpp/ext/proto_server_reflection_plugin.h>
+#include <grpcpp/grpcpp.h>
+#include <grpcpp/impl/codegen/proto_utils.h>
+#include <grpcpp/impl/service_type.h>
+#include <grpcpp/support/async_unary_call.h>
+
+#include <deque>
+#include <map>
+#include <thread>
+
+#include "core/base/limits.h"
+#include "core/base/status.h"
+#include "grpc/health/v1/health.pb.h"
+#include "server/rpc/listener.h"
+#include "server/rpc/methods.h"
+
+namespace longtail {
+namespace {
+
+// For each thread. Beyond these, a call would wait so long that refusing it is kinder.
+constexpr size_t kMostWaitingCalls = 1024;
+constexpr size_t kMostWaitingBytes = 64 << 20;
+constexpr size_t kRefusalsPerCall = 16;
+constexpr auto kDrainTime = std::chrono::seconds(3);
+
+using Writer = grpc::ServerAsyncResponseWriter<grpc::ByteBuffer>;
+using Serializer = grpc::SerializationTraits<google::protobuf::MessageLite>;
+
+// A service whose methods come from the method table, rather than from generated code.
+class Service : public grpc::Service {
+ public:
+  // Returns the method's index in the service.
+  int Add(const Method& method) {
+    paths_.push_back(absl::StrCat("/", method.descriptor->service()->full_name(), "/",
+                                  method.descriptor->name()));
+    AddMethod(new grpc::internal::RpcServiceMethod(paths_.back().c_str(),
+                                                   grpc::internal::RpcMethod::NORMAL_RPC, nullptr));
+    const int index = static_cast<int>(paths_.size()) - 1;
+    MarkMethodRaw(index);
+    return index;
+  }
+
+  using grpc::Service::RequestAsyncUnary;
+
+ private:
+  std::deque<std::string> paths_;
+};
+
+struct Route {
+  const Method* method;
+  Service* service;
+  int index;
+};
+
+// One call, from the wait for it to the end of its answer. The completion queue owns it, as its
+// tag, whenever it waits for either.
+class Call {
+ public:
+  static void Await(const Route& route, grpc::ServerCompletionQueue& queue) {
+    auto* call = new Call(route);
+    route.service->RequestAsyncUnary(route.index, &call->context_, &call->bytes_, &call->writer_,
+                                     &queue, &queue, call);
+  }
+
+  void Run(Node& node) {
+    if (context_.deadline() < std::chrono::system_clock::now()) {
+      return Finish(absl::DeadlineExceededError("the deadline passed before the call's turn came"));
+    }
+    Method::Message* request = route_.method->request->New(&arena_);
+    response_ = route_.method->response->New(&arena_);
+    if (!Serializer::Deserialize(&bytes_, request).ok()) {
+      return Finish(Invalid("the message is not a valid ", request->GetTypeName(),
+                            "; its strings must be UTF-8"));
+    }
+    route_.method->handle(node, *request, *response_,
+                          [this](const absl::Status& status) { Finish(status); });
+  }
+
+  void Finish(const absl::Status& status) {
+    finished_ = true;
+    if (!status.ok()) {
+      return writer_.FinishWithError(
+          {static_cast<grpc::StatusCode>(status.code()), std::string(status.message())}, this);
+    }
+    grpc::ByteBuffer bytes;
+    bool owned = false;
+    const grpc::Status serialized = Serializer::Serialize(*response_, &bytes, &owned);
+    writer_.Finish(bytes, serialized, this);
+  }
+
+  const Route& route() const { return route_; }
+  size_t bytes() const { return bytes_.Length(); }
+  bool finished() const { return finished_; }
+
+ private:
+  explicit Call(const Route& route) : route_(route) {}
+
+  const Route& route_;
+  grpc::ServerContext context_;
+  Writer writer_{&context_};
+  grpc::ByteBuffer bytes_;
+  google::protobuf::Arena arena_;
+  Method::Message* response_ = nullptr;
+  bool finished_ = false;
+};
+
+// Runs calls on the thread that received them. Before each, it takes in all that have arrived:
+// left with gRPC, they would queue without limit.
+void Serve(Node& node, grpc::ServerCompletionQueue& queue) {
+  std::deque<Call*> waiting;
+  size_t waiting_bytes = 0;
+  size_t refusals = 0;
+  while (true) {
+    void* tag = nullptr;
+    bool ok = false;
+    const auto next = queue.AsyncNext(
+        &tag, &ok,
+        waiting.empty() ? gpr_inf_future(GPR_CLOCK_MONOTONIC) : gpr_inf_past(GPR_CLOCK_MONOTONIC));
+    if (next == grpc::CompletionQueue::SHUTDOWN) return;
+    if (next == grpc::CompletionQueue::GOT_EVENT) {
+      auto* call = static_cast<Call*>(tag);
+      if (!ok || call->finished()) {
+        delete call;
+        continue;
+      }
+      Call::Await(call->route(), queue);
+      if (waiting.size() < kMostWaitingCalls && waiting_bytes < kMostWaitingBytes) {
+        waiting.push_back(call);
+        waiting_bytes += call->bytes();
+        continue;
+      }
+      call->Finish(absl::ResourceExhaustedError("the server is overloaded"));
+      // Refusals alone must not fill the thread's time.
+      if (++refusals % kRefusalsPerCall != 0) continue;
+    }
+    Call* call = waiting.front();
+    waiting.pop_front();
+    waiting_bytes -= call->bytes();
+    call->Run(node);
+  }
+}
+
+class GrpcListener : public Listener {
+ public:
+  absl::Status Start(Node& node, const std::string& address, size_t threads) {
+    grpc::EnableDefaultHealthCheckService(true);
+    grpc::health::v1::HealthCheckRequest::descriptor();  // Links it in, for reflection to find.
+    grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+    grpc::ServerBuilder builder;
+    int port = 0;
+    builder.AddListeningPort(address, grpc::InsecureServerCredentials(), &port);
+    builder.SetMaxReceiveMessageSize(limits::kMessageBytes);
+    // Otherwise a second server would share the port in silence.
+    builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+    // Otherwise clients would never move to a replica that was added later.
+    builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS, 5 * 60 * 1000);
+    builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
+    for (const Method& method : Methods()) {
+      Service& service = services_[method.descriptor->service()->full_name()];
+      routes_.push_back({&method, &service, service.Add(method)});
+    }
+    for (auto& [name, service] : services_) builder.RegisterService(&service);
+    for (size_t i = 0; i < threads; ++i) queues_.push_back(builder.AddCompletionQueue());
+    server_ = builder.BuildAndStart();
+    if (!server_)
+      return absl::UnavailableError(
+          absl::StrCat("cannot listen on ", address,
+                       ": it is already in use, or is not an address of this machine"));
+    address_ = absl::StrCat(address.substr(0, address.rfind(':')), ":", port);
+    for (const auto& [name, service] : services_)
+      server_->GetHealthCheckService()->SetServingStatus(name, true);
+    for (const auto& queue : queues_) {
+      for (const Route& route : routes_) Call::Await(route, *queue);
+      threads_.emplace_back([&node, &queue] { Serve(node, *queue); });
+    }
+    return absl::OkStatus();
+  }
+
+  ~GrpcListener() override {
+    if (server_) {
+      server_->GetHealthCheckService()->Shutdown();
+      server_->Shutdown(std::chrono::system_clock::now() + kDrainTime);
+    }
+    for (const auto& queue : queues_) queue->Shutdown();
+  }
+
+  std::string address() const override { return address_; }
+
+ private:
+  std::string address_;
+  std::map<std::string, Service> services_;
+  std::vector<Route> routes_;
+  std::vector<std::unique_ptr<grpc::ServerCompletionQueue>> queues_;
+  std::unique_ptr<grpc::Server> server_;
+  std::vector<std::jthread> threads_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Listener>> ListenGrpc(Node& node, const std::string& address,
+                                                     size_t threads) {
+  auto listener = std::make_unique<GrpcListener>();
+  RETURN_IF_ERROR(listener->Start(node, address, threads));
+  return listener;
+}
+
+}  // namespace longtail

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+
+#include "longtail/v1/admin.pb.h"
+#include "longtail/v1/catalog.pb.h"
+#include "longtail/v1/recommender.pb.h"
+#include "server/runtime/node.h"
+
+// What each call does, whatever carried it. None of them blocks.
+//
+// A handler that takes `done` and returns OK calls it later, once, on any thread; the request and
+// the response live until then. Any other return is the answer.
+namespace longtail {
+
+using Done = std::function<void(absl::Status)>;
+
+absl::Status Handle(Node& node, const v1::RecommendRequest& request,
+                    v1::RecommendResponse& response);
+absl::Status Handle(Node& node, const v1::FeedbackRequest& request, v1::FeedbackResponse& response,
+                    const Done& done);
+
+absl::Status Handle(Node& node, const v1::UpsertItemsRequest& request,
+                    v1::UpsertItemsResponse& response, const Done& done);
+absl::Status Handle(Node& node, const v1::GetItemsRequest& request, v1::GetItemsResponse& response);
+absl::Status Handle(Node& node, const v1::DeleteItemsRequest& request,
+                    v1::DeleteItemsResponse& response, const Done& done);
+absl::Status Handle(Node& node, const v1::UpsertUsersRequest& request,
+                    v1::UpsertUsersResponse& response, const Done& done);
+absl::Status Handle(Node& node, const v1::GetUsersRequest& request, v1::GetUsersResponse& response);
+absl::Status Handle(Node& node, const v1::DeleteUserRequest& request,
+                    v1::DeleteUserResponse& response, const Done& done);
+
+absl::Status Handle(Node& node, const v1::GetStatsRequest& request, v1::GetStatsResponse& response,
+                    const Done& done);
+absl::Status Handle(Node& node, const v1::TrainRequest& request, v1::TrainResponse& response,
+                    const Done& done);
+absl::Status Handle(Node& node, const v1::UpdateScenarioRequest& request,
+                    v1::UpdateScenarioResponse& response, const Done& done);
+absl::Status Handle(Node& node, const v1::ExportDecisionsRequest& request,
+                    v1::ExportDecisionsResponse& response, const Done& done);
+
+}  // namespace longtail

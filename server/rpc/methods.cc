@@ -1,0 +1,52 @@
+#include "server/rpc/methods.h"
+
+#include <array>
+
+#include "server/rpc/handlers.h"
+
+namespace longtail {
+namespace {
+
+template <typename Request, typename Response>
+void Dispatch(Node& node, const Method::Message& any_request, Method::Message& any_response,
+              const Done& done) {
+  const auto& request = static_cast<const Request&>(any_request);
+  auto& response = static_cast<Response&>(any_response);
+  if constexpr (requires { Handle(node, request, response); }) {
+    done(Handle(node, request, response));
+  } else if (const absl::Status status = Handle(node, request, response, done); !status.ok()) {
+    done(status);
+  }
+}
+
+// Each file has one service, and each of its methods takes <Method>Request.
+template <typename Request, typename Response>
+Method Describe() {
+  const std::string& name = Request::descriptor()->name();
+  return {Request::descriptor()->file()->service(0)->FindMethodByName(
+              name.substr(0, name.rfind("Request"))),
+          &Request::default_instance(), &Response::default_instance(),
+          &Dispatch<Request, Response>};
+}
+
+}  // namespace
+
+std::span<const Method> Methods() {
+  static const std::array kMethods = {
+      Describe<v1::RecommendRequest, v1::RecommendResponse>(),
+      Describe<v1::FeedbackRequest, v1::FeedbackResponse>(),
+      Describe<v1::UpsertItemsRequest, v1::UpsertItemsResponse>(),
+      Describe<v1::GetItemsRequest, v1::GetItemsResponse>(),
+      Describe<v1::DeleteItemsRequest, v1::DeleteItemsResponse>(),
+      Describe<v1::UpsertUsersRequest, v1::UpsertUsersResponse>(),
+      Describe<v1::GetUsersRequest, v1::GetUsersResponse>(),
+      Describe<v1::DeleteUserRequest, v1::DeleteUserResponse>(),
+      Describe<v1::GetStatsRequest, v1::GetStatsResponse>(),
+      Describe<v1::TrainRequest, v1::TrainResponse>(),
+      Describe<v1::UpdateScenarioRequest, v1::UpdateScenarioResponse>(),
+      Describe<v1::ExportDecisionsRequest, v1::ExportDecisionsResponse>(),
+  };
+  return kMethods;
+}
+
+}  // namespace longtail

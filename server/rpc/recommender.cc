@@ -1,0 +1,28 @@
+#include "core/base/unique.h"
+#include "core/engine/recommend.h"
+#include "server/rpc/writes.h"
+#include "server/runtime/clock.h"
+
+namespace longtail {
+
+absl::Status Handle(Node& node, const v1::RecommendRequest& request,
+                    v1::RecommendResponse& response) {
+  ASSIGN_OR_RETURN(std::string tenant, ReadTenant(request.tenant()));
+  ASSIGN_OR_RETURN(const Query query, Read(request));
+  ASSIGN_OR_RETURN(Decision decision, Recommend(node.tenants(), tenant, query, Now(), FreshBits()));
+  if (decision.id.empty()) decision.id = UniqueId();
+  Write(decision, response);
+  if (query.dry_run || decision.slots.empty()) return absl::OkStatus();
+  const size_t bytes = request.ByteSizeLong() + (decision.slots.size() * sizeof(Slot)) +
+                       (decision.context.size() * sizeof(Attribute));
+  node.journal.Offer({std::move(tenant), std::move(decision)}, bytes);
+  return absl::OkStatus();
+}
+
+absl::Status Handle(Node& node, const v1::FeedbackRequest& request, v1::FeedbackResponse& response,
+                    const Done& done) {
+  const auto read = [now = Now()](const v1::Event& event) { return Read(event, now); };
+  return CommitRows<EventBatch>(node, request, "events", request.events(), read, response, done);
+}
+
+}  // namespace longtail

@@ -1,0 +1,83 @@
+#include "server/runtime/training.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <utility>
+
+namespace longtail {
+namespace {
+
+constexpr auto kTick = std::chrono::milliseconds(50);
+constexpr int kNiceness = 10;
+constexpr size_t kMostWaiters = 1000;
+
+absl::Status Stopping() { return absl::UnavailableError("the server is stopping"); }
+
+}  // namespace
+
+Training::Training(const Tenants& tenants, size_t threads, std::function<void()> improved)
+    : tenants_(tenants), improved_(std::move(improved)) {
+  Enroll();
+  for (auto& [name, pupil] : pupils_) pupil.tutor.Resume();
+  for (size_t i = 0; i < threads; ++i) threads_.emplace_back([this] { Run(); });
+}
+
+void Training::Train(const std::string& tenant, Done done) {
+  const std::scoped_lock lock(mutex_);
+  if (stopped_) return done(Stopping());
+  Enroll();
+  const auto found = pupils_.find(tenant);
+  if (found == pupils_.end()) return done(absl::OkStatus());
+  Pupil& pupil = found->second;
+  if (pupil.waiters.size() == kMostWaiters)
+    return done(absl::ResourceExhaustedError("too many calls are waiting for training"));
+  pupil.waiters.push_back(std::move(done));
+  // A pass that started by itself, on a log that has grown since, would only have to be repeated.
+  if (pupil.busy && !pupil.insisting && pupil.tutor.IsBehind()) pupil.stop.request_stop();
+  wake_.notify_one();
+}
+
+void Training::Stop() {
+  {
+    const std::scoped_lock lock(mutex_);
+    stopped_ = true;
+    for (auto& [name, pupil] : pupils_) {
+      pupil.stop.request_stop();
+      for (const Done& done : std::exchange(pupil.waiters, {})) done(Stopping());
+    }
+  }
+  wake_.notify_all();
+  threads_.clear();
+}
+
+void Training::Enroll() {
+  for (const auto& [name, tenant] : tenants_.List()) pupils_.try_emplace(name, name, *tenant);
+}
+
+void Training::Run() {
+  setpriority(PRIO_PROCESS, gettid(), kNiceness);  // On Linux, this is for one thread.
+  std::unique_lock lock(mutex_);
+  while (!stopped_) {
+    Enroll();
+    for (auto& [name, pupil] : pupils_) {
+      if (!pupil.busy && !stopped_) Attend(pupil, lock);
+    }
+    if (!stopped_) wake_.wait_for(lock, kTick);
+  }
+}
+
+void Training::Attend(Pupil& pupil, std::unique_lock<std::mutex>& lock) {
+  const std::vector<Done> waiters = std::exchange(pupil.waiters, {});
+  pupil.busy = true;
+  pupil.insisting = !waiters.empty();
+  pupil.stop = {};
+  const std::stop_token stop = pupil.stop.get_token();
+  lock.unlock();
+  if (pupil.tutor.Step(!waiters.empty(), stop)) improved_();
+  for (const Done& done : waiters) done(stop.stop_requested() ? Stopping() : absl::OkStatus());
+  lock.lock();
+  pupil.busy = false;
+}
+
+}  // namespace longtail

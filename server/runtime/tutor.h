@@ -1,0 +1,47 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <stop_token>
+#include <string>
+
+#include "core/engine/learner.h"
+
+namespace longtail {
+
+// Decides, by the clock, what one tenant's learner does next. Each kind of work rests for a
+// multiple of the time that it took, so training's share of the machine is bounded at any size.
+// Not thread-safe.
+class Tutor {
+ public:
+  Tutor(std::string name, Tenant& tenant)
+      : name_(std::move(name)), tenant_(tenant), learner_(tenant) {}
+
+  // Makes a model that was loaded from a snapshot whole.
+  void Resume();
+
+  // Does what is due, or with `insist` trains afresh unless nothing is new. Returns whether the
+  // model gained so much that it should be stored.
+  bool Step(bool insist, const std::stop_token& stop);
+
+  // Whether actions have come since the latest step began. Any thread may ask.
+  bool IsBehind() const { return tenant_.counters.Read()->actions != actions_; }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  bool Refit(const std::stop_token& stop);
+
+  std::string name_;
+  const Tenant& tenant_;
+  Learner learner_;
+  bool interrupted_ = false;  // A pass was stopped, and only a Refit can follow it.
+  std::atomic<uint64_t> actions_ = 0;
+  Clock::time_point changed_;  // When that count last moved.
+  Clock::time_point fit_;      // When the model last had no need of a Refit.
+  Clock::time_point next_refit_;
+  Clock::time_point next_refresh_;
+  Clock::time_point next_publish_;
+};
+
+}  // namespace longtail

@@ -1,0 +1,150 @@
+#include "server/store/database.h"
+
+#include <rocksdb/cache.h>
+#include <rocksdb/compaction_filter.h>
+#include <rocksdb/filter_policy.h>
+#include <rocksdb/slice_transform.h>
+#include <rocksdb/table.h>
+
+#include <filesystem>
+
+#include "absl/strings/match.h"
+#include "absl/time/clock.h"
+#include "core/base/limits.h"
+#include "core/base/status.h"
+#include "server/store/encoding.h"
+
+namespace longtail {
+namespace {
+
+namespace fs = std::filesystem;
+
+class OldEventIds : public rocksdb::CompactionFilter {
+ public:
+  bool Filter(int /*level*/, const rocksdb::Slice& /*key*/, const rocksdb::Slice& value,
+              std::string* /*new_value*/, bool* /*changed*/) const override {
+    // A week's grace, so that a record folded again after a crash finds what it found before.
+    const auto time = static_cast<Micros>(ReadBigEndian(value.ToStringView()));
+    return absl::ToUnixMicros(absl::Now()) - time > Database::kEventIdLifetime + kWeek;
+  }
+  const char* Name() const override { return "OldEventIds"; }
+};
+
+std::vector<rocksdb::ColumnFamilyDescriptor> DescribeTables(uint64_t decision_bytes) {
+  rocksdb::BlockBasedTableOptions blocks;
+  blocks.block_cache = rocksdb::NewLRUCache(32 << 20);
+  rocksdb::ColumnFamilyOptions ordered;
+  ordered.compression = rocksdb::kLZ4Compression;
+  ordered.write_buffer_size = 32 << 20;
+  ordered.table_factory.reset(rocksdb::NewBlockBasedTableFactory(blocks));
+
+  // These keys are hashes: they do not compress, and most lookups miss.
+  rocksdb::ColumnFamilyOptions hashed = ordered;
+  hashed.compression = rocksdb::kNoCompression;
+  hashed.write_buffer_size = 16 << 20;
+  hashed.memtable_prefix_bloom_size_ratio = 0.05;
+  blocks.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
+
+  static const OldEventIds kOldEventIds;
+  rocksdb::ColumnFamilyOptions event_ids = hashed;
+  event_ids.memtable_whole_key_filtering = true;
+  event_ids.compaction_filter = &kOldEventIds;
+  event_ids.table_factory.reset(rocksdb::NewBlockBasedTableFactory(blocks));
+
+  rocksdb::ColumnFamilyOptions index = hashed;
+  blocks.whole_key_filtering = false;
+  index.table_factory.reset(rocksdb::NewBlockBasedTableFactory(blocks));
+  index.prefix_extractor.reset(rocksdb::NewFixedPrefixTransform(Database::kIndexPrefix));
+  index.compaction_style = rocksdb::kCompactionStyleFIFO;
+  index.compaction_options_fifo = {std::max<uint64_t>(decision_bytes / 4, 64 << 20), true};
+  index.ttl = (limits::kAttributionWindow + kDay) / kSecond;
+
+  return {{rocksdb::kDefaultColumnFamilyName, ordered},
+          {"log", ordered},
+          {"snapshots", ordered},
+          {"event_ids", event_ids},
+          {"decisions", ordered},
+          {"decision_index", index}};
+}
+
+// Whether a directory has stored anything. If so, a store that will not open is damaged, not new.
+absl::StatusOr<bool> Prepare(const fs::path& path) {
+  std::error_code error;
+  if (fs::create_directories(path, error)) fs::permissions(path, fs::perms::owner_all, error);
+  if (error) return absl::FailedPreconditionError(error.message());
+  for (const auto& entry : fs::directory_iterator(path, error)) {
+    const bool holds_data =
+        entry.path().extension() == ".sst" || entry.path().extension() == ".log";
+    if (holds_data && entry.file_size(error) > 0) return true;
+  }
+  return false;
+}
+
+absl::Status CheckFormat(const Database& database) {
+  const std::string ours = std::to_string(kFormatVersion);
+  std::string format;
+  const rocksdb::Status found = database->Get({}, database[Database::kMeta], "format", &format);
+  if (found.IsNotFound()) {
+    rocksdb::WriteBatch batch;
+    batch.Put(database[Database::kMeta], "format", ours);
+    return database.Write(batch, Database::Durability::kMachine);
+  }
+  if (!found.ok() || format == ours) return ToStatus(found);
+  return absl::FailedPreconditionError(
+      absl::StrCat("it has format version ", format, ", and this release reads version ", ours));
+}
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Database>> Database::Open(const std::string& directory,
+                                                         uint64_t decision_bytes) {
+  const fs::path path = fs::path(directory) / "store";
+  ASSIGN_OR_RETURN(const bool used, Prepare(path));
+  rocksdb::DBOptions options;
+  options.create_if_missing = options.create_missing_column_families = !used;
+  // The default drops, in silence, all that follows damage in the middle of the write-ahead log.
+  options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
+  options.max_total_wal_size = 256 << 20;
+  options.allow_fallocate = false;
+  options.info_log_level = rocksdb::WARN_LEVEL;
+  options.keep_log_file_num = 2;
+  options.max_log_file_size = 4 << 20;
+
+  rocksdb::DB* db = nullptr;
+  std::vector<rocksdb::ColumnFamilyHandle*> tables;
+  const rocksdb::Status opened =
+      rocksdb::DB::Open(options, path, DescribeTables(decision_bytes), &tables, &db);
+  if (opened.IsIOError() && (absl::StrContains(opened.ToString(), "While lock file") ||
+                             absl::StrContains(opened.ToString(), "lock hold by"))) {
+    return absl::FailedPreconditionError("it is in use by another longtail-server");
+  }
+  RETURN_IF_ERROR(ToStatus(opened));
+  auto database = std::make_unique<Database>(db, std::move(tables));
+  RETURN_IF_ERROR(CheckFormat(*database));
+  return database;
+}
+
+Database::~Database() {
+  for (rocksdb::ColumnFamilyHandle* table : tables_) db_->DestroyColumnFamilyHandle(table);
+}
+
+absl::Status Database::Write(rocksdb::WriteBatch& batch, Durability durability) const {
+  rocksdb::WriteOptions options;
+  options.disableWAL = durability == Durability::kNone;
+  options.sync = durability == Durability::kMachine;
+  return ToStatus(db_->Write(options, &batch));
+}
+
+absl::Status Database::DropBefore(Table table, const rocksdb::Slice& end) const {
+  RETURN_IF_ERROR(ToStatus(db_->DeleteRange({}, tables_[table], "", end)));
+  // Compaction finds little to keep, and so has little to write.
+  return ToStatus(db_->CompactRange({}, tables_[table], nullptr, &end));
+}
+
+absl::Status ToStatus(const rocksdb::Status& status) {
+  if (status.ok()) return absl::OkStatus();
+  return {status.IsCorruption() ? absl::StatusCode::kDataLoss : absl::StatusCode::kUnavailable,
+          "storage: " + status.ToString()};
+}
+
+}  // namespace longtail

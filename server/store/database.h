@@ -1,0 +1,60 @@
+#pragma once
+
+#include <rocksdb/db.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "core/base/time.h"
+
+namespace longtail {
+
+// The RocksDB in a data directory, which it holds against other processes. Thread-safe.
+class Database {
+ public:
+  // Its column families; docs/storage.md gives their keys and values.
+  enum Table : uint8_t { kMeta, kLog, kSnapshots, kEventIds, kDecisions, kDecisionIndex };
+
+  static constexpr Micros kEventIdLifetime = 365 * kDay;
+  static constexpr size_t kIndexPrefix = 16;
+
+  // Creates the directory if need be. `decision_bytes` sizes the index of decisions.
+  static absl::StatusOr<std::unique_ptr<Database>> Open(const std::string& directory,
+                                                        uint64_t decision_bytes);
+
+  Database(rocksdb::DB* db, std::vector<rocksdb::ColumnFamilyHandle*> tables)
+      : db_(db), tables_(std::move(tables)) {}
+  ~Database();
+  Database(const Database&) = delete;
+  Database& operator=(const Database&) = delete;
+
+  rocksdb::DB* operator->() const { return db_.get(); }
+
+  rocksdb::ColumnFamilyHandle* operator[](Table table) const { return tables_[table]; }
+
+  std::unique_ptr<rocksdb::Iterator> Scan(Table table,
+                                          const rocksdb::ReadOptions& options = {}) const {
+    return std::unique_ptr<rocksdb::Iterator>(db_->NewIterator(options, tables_[table]));
+  }
+
+  enum class Durability : uint8_t {
+    kNone,     // Until the table is flushed, a crash loses it.
+    kProcess,  // It outlives the process.
+    kMachine,  // It outlives a power cut.
+  };
+  absl::Status Write(rocksdb::WriteBatch& batch, Durability durability) const;
+
+  // Deletes a table's keys before `end`, and takes their bytes off the disk.
+  absl::Status DropBefore(Table table, const rocksdb::Slice& end) const;
+
+ private:
+  std::unique_ptr<rocksdb::DB> db_;
+  std::vector<rocksdb::ColumnFamilyHandle*> tables_;
+};
+
+// DATA_LOSS for damage, and UNAVAILABLE for any other failure.
+absl::Status ToStatus(const rocksdb::Status& status);
+
+}  // namespace longtail
