@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(Longtail VERSION 0.1.0 LANGUAGES C CXX)
 
-option(LONGTAIL_TESTS "Build the tests and benchmarks" OFF)
+option(LONGTAIL_TESTS "Build the tests" OFF)
 set(LONGTAIL_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 include(cmake/Toolchain.cmake)
@@ -11,3 +11,7 @@ add_subdirectory(core)
 add_subdirectory(proto)
 add_subdirectory(server)
 add_subdirectory(client)
+if(LONGTAIL_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -6,6 +6,7 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
+#include "absl/synchronization/mutex.h"
 #include "client/cli/commands.h"
 #include "client/report/report.h"
 
@@ -322,6 +323,7 @@ int main(int argc, char** argv) try {
   // What goes wrong in a call comes back as its status.
   gpr_set_log_function([](gpr_log_func_args* /*entry*/) {});
   google::protobuf::SetLogHandler(nullptr);
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);  // It slows each call.
   return longtail::CommandLine().Run(argc, argv);
 } catch (const std::exception& error) {
   std::cerr << "longtail: " << error.what() << "\n";

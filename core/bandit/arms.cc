@@ -87,9 +87,9 @@ void Arms::Evict(size_t place) {
 // MacKay's update, λ = φ·Σ(1 − λ·A⁻¹_kk) / Σθ_k², with a little belief in the present value so that
 // arms without evidence change nothing.
 void Arms::LearnPrior(double dispersion) {
-  constexpr double kBelief = 0.05;
+  constexpr double kBelief = 1;
   constexpr double kFastestRise = 1.5;
-  constexpr double kWeakest = 0.1;
+  constexpr double kWeakest = 0.01;
   const auto next = [&](size_t group) {
     const double present = state_.prior[group];
     const double estimate = (state_.determined[group] + kBelief) /

@@ -9,20 +9,40 @@ namespace {
 constexpr Micros kEpoch = kDay;
 constexpr float kLeastFactor = 0.05F;
 
-}  // namespace
+constexpr double kAlpha = 1.3;
+constexpr double kRewardsRemembered = 1000;
 
-float Bandit::ContextEffect(const Context& context) const {
-  return std::clamp(1 + common.Predict(context).mean, 0.2F, 5.0F);
+// A linear model can expect more than any showing earns, and then sees large gaps between items
+// that are all nearly sure. So values past half the ceiling are bent smoothly towards it.
+float Bend(float value, float ceiling) {
+  const float knee = ceiling / 2;
+  return value <= knee || ceiling == 0 ? value : ceiling - (knee * knee / value);
 }
 
-Bandit::Outlook Bandit::Predict(ItemIndex item, float log_share, const Context& context,
-                                float context_effect) const {
-  const float p = context_effect * shared.curve.Reward(log_share);
-  if (arms.size() == 0) return {.shared = p, .mean = p};
-  const Arm::Estimate estimate = arms.Predict(item, context);
-  return {.shared = p,
-          .mean = p * std::max(1 + estimate.mean, kLeastFactor),
-          .width = p * std::sqrt(static_cast<float>(shared.Dispersion()) * estimate.variance)};
+}  // namespace
+
+Bandit::Occasion Bandit::Prepare(const Attributes& context, double exploration) const {
+  Occasion occasion{Context(features.Encode(context))};
+  occasion.context_effect =
+      std::clamp(1 + (Commonality() * common.Predict(occasion.context).mean), 0.2F, 5.0F);
+  const double noise = std::max(squared_errors / expectation, 0.1 * shared.Dispersion());
+  occasion.width = static_cast<float>(exploration * kAlpha * std::sqrt(noise));
+  return occasion;
+}
+
+Bandit::Outlook Bandit::Predict(ItemIndex item, float log_share, const Occasion& occasion) const {
+  const float p = occasion.context_effect * shared.curve.Reward(log_share);
+  if (arms.size() == 0) return {.shared = p, .mean = p, .bound = p};
+  const Arm::Estimate estimate = arms.Predict(item, occasion.context);
+  const float factor = std::max(1 + estimate.mean, kLeastFactor);
+  const auto ceiling = static_cast<float>(shared.largest_reward);
+  return {p, factor, Bend(p * factor, ceiling),
+          Bend(p * (factor + (occasion.width * std::sqrt(estimate.variance))), ceiling)};
+}
+
+float Bandit::Commonality() const {
+  const double precision = arms.state().prior.others / shared.Dispersion();
+  return static_cast<float>(1 / (1 + std::pow(3 / precision, 2)));
 }
 
 void Bandit::Show(Round& round) {
@@ -47,6 +67,8 @@ void Bandit::Reward(const Round& round, size_t position, double gain, double tot
   if (gain <= 0 || (round.held && round.serial <= forgotten_serial)) return;
   const Showing& showing = round.list[position];
   shared.Reward(round.serial, showing.log_share, position, gain, total, now - round.time);
+  // (r − μ)² = μ² + r² − 2·r·μ, and the showing has already added the first term.
+  squared_errors += gain * ((2 * total) - gain - (2 * showing.expected * showing.factor));
   const double decayed = gain * DecayOver(arms.state().epoch - (round.time / kEpoch));
   arms.Observe(showing.item, round.x, 0, decayed);
   common.Observe(round.x, 0, decayed);
@@ -57,16 +79,24 @@ void Bandit::Count(const Round& round) {
   // A held round must not close a generation: its rewards are only now coming in.
   if (!round.held) shared.Advance(round.time, round.serial);
   double expected = 0;
+  double corrected = 0;
   for (size_t position = 0; position < round.list.size(); ++position) {
     const Showing& showing = round.list[position];
     const double m = decay * showing.expected;
-    shared.Show(round.serial, showing.log_share, position);
+    shared.Show(round.serial, showing.log_share, position, showing.factor);
     arms.Observe(showing.item, round.x, m, -m);
     expected += m;
+    corrected += m * showing.factor;
+    squared_errors += std::pow(showing.expected * showing.factor, 2);
   }
-  arms.Tend(round.list.size(), round.x.size(), shared.Dispersion());
+  const double keep =
+      std::exp(-std::min(1.0, corrected / shared.Dispersion() / kRewardsRemembered));
+  squared_errors *= keep;
+  expectation = keep * (expectation + expected);
+  // Against a curve that is still a guess, all arms would seem to differ wildly from it.
+  if (shared.fitted()) arms.Tend(round.list.size(), round.x.size(), shared.Dispersion());
   unanswered += expected / shared.Dispersion();
-  const double without_context = expected / round.context_effect;
+  const double without_context = corrected / round.context_effect;
   common.Observe(round.x, without_context, -without_context);
 }
 

@@ -17,6 +17,7 @@ struct Showing {
   ItemIndex item{};
   float log_share = 0;  // From the blend.
   float expected = 0;   // m: the shared model's expected reward in this position.
+  float factor = 1;     // By which the item's arm corrected that.
 };
 
 // What a decision keeps, so that its rewards can be credited whenever they come.
@@ -37,13 +38,25 @@ struct Round {
 struct Bandit {
   struct Outlook {
     float shared = 0;  // p
-    float mean = 0;    // p·(1 + θᵀx)
-    float width = 0;   // p·sqrt(xᵀA⁻¹x), which times α is added for the upper bound.
+    float factor = 1;  // 1 + θᵀx
+    float mean = 0;    // p·factor, bent to stay under the largest reward.
+    float bound = 0;   // The same for p·(factor + α·sqrt(noise·xᵀA⁻¹x)).
   };
 
-  float ContextEffect(const Context& context) const;
-  Outlook Predict(ItemIndex item, float log_share, const Context& context,
-                  float context_effect) const;
+  // What is worked out once for a request.
+  struct Occasion {
+    Context context;
+    float context_effect = 1;
+    float width = 0;  // α·sqrt(noise)
+  };
+
+  // `exploration` scales α, from 0 to 1.
+  Occasion Prepare(const Attributes& context, double exploration) const;
+  Outlook Predict(ItemIndex item, float log_share, const Occasion& occasion) const;
+
+  // From 0 to 1: how much is left for all items to share. It falls as the learned prior shows that
+  // arms differ widely by context, when they are better left to fit that by themselves.
+  float Commonality() const;
 
   // Learns a round's showings, or holds them back if no rewards have been coming.
   void Show(Round& round);
@@ -64,6 +77,10 @@ struct Bandit {
   Arm common{kCommonPrior};  // What the context does to all items alike.
   Arms arms;
   double unanswered = kSilence;  // Rewards expected since the last one came.
+  // Fading sums of squared errors and of m. Their ratio is the noise that each arm's regression
+  // has.
+  double squared_errors = 1;
+  double expectation = 1;
   std::deque<Round> held;
   uint64_t forgotten_serial = 0;  // The last held round that there was no room for.
 

@@ -21,7 +21,7 @@ void Budget::Spend(double share, double greedy, double served) {
 double Budget::Price() const { return std::exp(log_price); }
 
 double Budget::Exploration() const {
-  constexpr double kLowPrice = 0.1;
+  constexpr double kLowPrice = 0.3;
   return std::min(1.0, Price() / kLowPrice);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -20,7 +21,9 @@ struct MoobRule {
   size_t pool = 1;          // The paper's K: of the best this many, the least shown wins.
   float price = 0;          // μ: an offer is worth k_a − μ·rank.
   double random_share = 0;  // The chance that a slot is drawn at random from the shortlist.
-  size_t shortlist = 0;     // How many of the best offers a random slot is drawn from.
+  std::optional<uint32_t>
+      guest;             // An offer that takes the last slot, unless it wins an earlier one.
+  size_t shortlist = 0;  // How many of the best offers a random slot is drawn from.
 };
 
 inline constexpr size_t kPaperPool = 5;

@@ -116,7 +116,7 @@ void RewardModel::Advance(Micros now, uint64_t serial) {
       static_cast<double>(now - open_time) < 5 * delay) {
     return;
   }
-  double evidence = 0;
+  evidence = 0;
   double news = 0;
   for (size_t i = 0; i < mature.size(); ++i) {
     evidence += mature[i].rewards;
@@ -143,15 +143,18 @@ RewardModel::Cell& RewardModel::CellOf(uint64_t serial, float log_share, size_t 
   return (serial >= open_serial ? open : older)[(band * kPositions) + PositionClass(position)];
 }
 
-void RewardModel::Show(uint64_t serial, float log_share, size_t position) {
+void RewardModel::Show(uint64_t serial, float log_share, size_t position, float factor) {
+  // An exponent just under 1 keeps the curve's level and the arms' from drifting apart together.
+  const double weight = std::pow(factor, 0.95F);
   Cell& cell = CellOf(serial, log_share, position);
-  ++cell.showings;
-  cell.log_shares += log_share;
+  cell.showings += weight;
+  cell.log_shares += weight * log_share;
 }
 
 void RewardModel::Reward(uint64_t serial, float log_share, size_t position, double gain,
                          double total, Micros delay) {
   CellOf(serial, log_share, position).rewards += gain;
+  largest_reward = std::max(largest_reward, total);
   constexpr double kKeep = 0.999;
   rewards = (kKeep * rewards) + gain;
   reward_squares = (kKeep * reward_squares) + (total * total) - std::pow(total - gain, 2);

@@ -40,7 +40,9 @@ struct RewardModel {
 
   // Call once for each decision, before its showings. `serial` numbers the log's entries.
   void Advance(Micros now, uint64_t serial);
-  void Show(uint64_t serial, float log_share, size_t position);
+  // `factor` is by how much the item's arm corrected the curve. The curve is fitted to what the
+  // arms leave, so it stays right for an item of which nothing is known.
+  void Show(uint64_t serial, float log_share, size_t position, float factor);
 
   // Adds `gain` to a showing of the decision with that serial, whose reward is now `total`.
   void Reward(uint64_t serial, float log_share, size_t position, double gain, double total,
@@ -48,6 +50,9 @@ struct RewardModel {
 
   // E[r²] / E[r]: 1 for clicks, and the scale of the noise for rewards of any other size.
   double Dispersion() const { return rewards > 0 ? reward_squares / rewards : 1; }
+
+  // Whether the curve comes from rewards, and is no longer the first guess.
+  bool fitted() const { return evidence >= Dispersion(); }
 
   RewardCurve curve;
   Tally open{};
@@ -58,6 +63,8 @@ struct RewardModel {
   Micros open_time = 0;
   uint64_t open_decisions = 0;
   uint64_t decisions = 0;
+  double evidence = 0;  // The mature rewards, a generation ago.
+  double largest_reward = 0;
   double rewards = 0;  // This and the next three fade.
   double reward_squares = 0;
   double reward_count = 0;

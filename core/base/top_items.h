@@ -1,7 +1,8 @@
 #pragma once
 
-#include <algorithm>
+#include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 #include <vector>
 
@@ -9,12 +10,13 @@
 
 namespace longtail {
 
-// Keeps the best k of the items offered. Most offers fail one comparison with a running threshold.
+// Keeps the best k of the items offered; ties go to the earlier offer or the lower index. Most
+// offers fail one comparison with a running threshold.
 class TopItems {
  public:
   explicit TopItems(size_t k, float above = -std::numeric_limits<float>::infinity())
       : k_(k), threshold_(k == 0 ? std::numeric_limits<float>::infinity() : above) {
-    kept_.reserve(2 * k);
+    keys_.reserve(2 * k);
   }
 
   // No score at or below this can get in.
@@ -22,40 +24,24 @@ class TopItems {
 
   void Offer(ItemIndex item, float score) {
     if (score <= threshold_) return;
-    kept_.push_back({item, score});
-    if (kept_.size() == 2 * k_) Prune();
-  }
-
-  std::vector<ScoredItem> Take() && {
-    Prune();
-    return std::move(kept_);
+    // A key that sorts as a whole number: the score's bits made monotonic, and then the index.
+    const auto bits = std::bit_cast<int32_t>(score + 0.0F);
+    keys_.push_back((int64_t{Monotonic(bits)} << 32) | ~Raw(item));
+    if (keys_.size() == 2 * k_) Prune();
   }
 
   // Best first.
-  std::vector<ScoredItem> TakeSorted() && {
-    Prune();
-    std::sort(kept_.begin(), kept_.end(), Better{});
-    return std::move(kept_);
-  }
+  std::vector<ScoredItem> Take() &&;
 
  private:
-  struct Better {
-    bool operator()(const ScoredItem& a, const ScoredItem& b) const {
-      return a.score != b.score ? a.score > b.score : a.item < b.item;
-    }
-  };
-
-  void Prune() {
-    if (kept_.size() <= k_) return;
-    const auto last = kept_.begin() + static_cast<ptrdiff_t>(k_ - 1);
-    std::nth_element(kept_.begin(), last, kept_.end(), Better{});
-    threshold_ = last->score;
-    kept_.resize(k_);
-  }
+  // Its own inverse.
+  static int32_t Monotonic(int32_t bits) { return bits ^ ((bits >> 31) & INT32_MAX); }
+  static ScoredItem Decode(int64_t key);
+  void Prune();
 
   size_t k_;
   float threshold_;
-  std::vector<ScoredItem> kept_;
+  std::vector<int64_t> keys_;
 };
 
 }  // namespace longtail

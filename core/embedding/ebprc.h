@@ -11,7 +11,7 @@
 namespace longtail {
 
 struct EbprcOptions {
-  size_t factors = 64;
+  size_t factors = 32;
   StepRule rule;
   uint64_t seed = 1;
 };

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/base/kernels.h"
+#include "core/base/prefetch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/embedding/factors.cc"
@@ -59,10 +60,6 @@ HWY_INLINE void DescendOnce(UserIndex user, const std::array<ItemIndex, N>& item
     float& bias = factors.biases[Raw(items[n])];
     bias = (keep * bias) + (pull * shares[n]);
   }
-}
-
-HWY_INLINE void Prefetch(std::span<const float> row) {
-  for (size_t k = 0; k < row.size(); k += kLanes) __builtin_prefetch(&row[k], 1);
 }
 
 void DescendKernel(std::span<const Step> steps, const StepRule& given, Factors& factors) {

@@ -79,6 +79,18 @@ std::vector<ScoredItem> RarelyShown(const Tenant& tenant, const ItemSet& eligibl
   return std::move(top).Take();
 }
 
+// On some requests, one of the latest items that no list has had. Each is looked for only until it
+// is shown, so what they cost is bounded by how fast items arrive.
+std::optional<ItemIndex> Newcomer(const Tenant& tenant, const ItemSet& eligible, Random& random) {
+  constexpr size_t kLatest = 64;
+  if (!random.Chance(0.25)) return std::nullopt;
+  const auto exposure = tenant.exposure.Read();
+  for (const ItemIndex item : eligible.Last(kLatest)) {
+    if (exposure->Count(item) == 0) return item;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Audience ReadAudience(const Tenant& tenant, const Visitor& visitor, const Confidence& confidence) {
@@ -125,6 +137,8 @@ Candidates FindCandidates(const Tenant& tenant, const Query& query, const Audien
   const auto take = [&](ItemIndex item) {
     if (eligible.Erase(item)) candidates.items.push_back(item);
   };
+  if (explorer != nullptr) candidates.newcomer = Newcomer(tenant, eligible, *explorer);
+  if (candidates.newcomer) take(*candidates.newcomer);
   retrieval.Collect(query.count, eligible, candidates.items);
   for (const ScoredItem& rising : Rising(tenant, trends, eligible, query.count)) take(rising.item);
   std::ranges::for_each(eligible.Last(kNewestItems), take);

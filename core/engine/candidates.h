@@ -27,7 +27,8 @@ struct Candidates {
   static constexpr uint32_t kUnknown = 1U << 31;
 
   std::vector<ItemIndex> items;
-  std::vector<float> log_scores;  // The caller's own, for each item, if the query has them.
+  std::optional<ItemIndex> newcomer;  // One of the items: a new one that has not been shown yet.
+  std::vector<float> log_scores;      // The caller's own, for each item, if the query has them.
   std::vector<std::string_view> unknown_ids;  // They point into the query.
 };
 

@@ -32,7 +32,8 @@ class Folder {
     kept.round = {.serial = NextSerial(), .time = now_, .context_effect = decision.context_effect};
     kept.round.list.reserve(decision.slots.size());
     for (const Slot& slot : decision.slots) {
-      kept.round.list.push_back({Candidate(slot.item_id), slot.log_share, slot.expected});
+      kept.round.list.push_back(
+          {Candidate(slot.item_id), slot.log_share, slot.expected, slot.factor});
     }
     kept.decision = std::move(decision);
     Learn(*guarded->Write(), kept);

@@ -70,7 +70,8 @@ class EventFolder {
     const auto slot = std::ranges::find(kept.decision.slots, event.item_id, &Slot::item_id);
     auto* guarded = tenant_.scenarios.Find(kept.decision.scenario);
     if (slot == kept.decision.slots.end() || guarded == nullptr ||
-        time - kept.round.time > guarded->Read()->settings.AttributionWindow() ||
+        (event.recommendation_id.empty() &&
+         time - kept.round.time > guarded->Read()->settings.AttributionWindow()) ||
         at_.time - kept.round.time > limits::kAttributionWindow) {
       return false;
     }
@@ -106,6 +107,7 @@ class EventFolder {
 
     const Action action{time, *event.behavior, *item, static_cast<float>(event.value)};
     ++counters_.actions;
+
     if (!user) return tenant_.histories.Write()->AddAnonymous(action);
     tenant_.histories.Write()->Add(*user, action);
     touches_.push_back({*user, *item});

@@ -10,7 +10,6 @@
 namespace longtail {
 namespace {
 
-constexpr float kAlpha = 0.5F;
 constexpr double kRandomShare = 0.01;
 constexpr size_t kShortlist = 50;
 
@@ -29,29 +28,36 @@ Attributes WholeContext(const Attributes& request, Attributes user) {
   return user;
 }
 
-std::vector<float> LogShares(const Tenant& tenant, const Model& model, const Retrieval& retrieval,
+bool Explores(Policy policy) { return policy != Policy::kGreedy && policy != Policy::kExternal; }
+
+std::vector<float> LogShares(const Tenant& tenant, const Guarded<Scenario>& scenario,
+                             const Model& model, const Retrieval& retrieval,
                              const Candidates& candidates) {
-  if (candidates.log_scores.empty()) {
+  std::vector<float> scores = candidates.log_scores;
+  if (scores.empty()) {
     const std::vector<ItemTally> tallies = TalliesOf(candidates.items, *tenant.histories.Read());
-    return model.Rank(retrieval, candidates.items, tallies);
+    scores = model.Rank(retrieval, candidates.items, tallies);
+    // Without a history the blend knows only popularity, which the lists themselves create.
+    const float weight =
+        retrieval.profile().items.empty() ? scenario.Read()->bandit.Commonality() : 1;
+    for (float& score : scores) score *= weight;
   }
-  std::vector<float> log_shares = candidates.log_scores;
-  ToLogShares(log_shares);
-  return log_shares;
+  ToLogShares(scores);
+  return scores;
 }
 
-Appraisal Appraise(const Scenario& scenario, const Attributes& attributes,
+Appraisal Appraise(const Scenario& scenario, Policy policy, const Attributes& context,
                    std::span<const ItemIndex> items, std::span<const float> log_shares) {
+  double exploration = Explores(policy) ? 1 : 0;
+  if (policy == Policy::kLongtail) exploration = scenario.budget.Exploration();
   const Bandit& bandit = scenario.bandit;
-  const Context context(bandit.features.Encode(attributes));
-  Appraisal appraisal{.context_effect = bandit.ContextEffect(context),
+  const Bandit::Occasion occasion = bandit.Prepare(context, exploration);
+  Appraisal appraisal{.context_effect = occasion.context_effect,
                       .curve = bandit.shared.curve,
                       .budget = scenario.budget};
   appraisal.outlooks.reserve(items.size());
-  for (size_t c = 0; c < items.size(); ++c) {
-    appraisal.outlooks.push_back(
-        bandit.Predict(items[c], log_shares[c], context, appraisal.context_effect));
-  }
+  for (size_t c = 0; c < items.size(); ++c)
+    appraisal.outlooks.push_back(bandit.Predict(items[c], log_shares[c], occasion));
   return appraisal;
 }
 
@@ -70,23 +76,18 @@ float GreedyReward(const Appraisal& appraisal, size_t count) {
 
 std::vector<Offer> MakeOffers(const Tenant& tenant, Policy policy, std::span<const ItemIndex> items,
                               const Appraisal& appraisal) {
-  float alpha = policy == Policy::kGreedy ? 0 : kAlpha;
-  if (policy == Policy::kLongtail) alpha *= static_cast<float>(appraisal.budget.Exploration());
   std::vector<Offer> offers(items.size());
   const auto exposure = tenant.exposure.Read();
   const float per_member = 1 / static_cast<float>(std::max<size_t>(1, exposure->members()));
   for (size_t c = 0; c < items.size(); ++c) {
-    const Bandit::Outlook& outlook = appraisal.outlooks[c];
     const uint32_t shown = exposure->Count(items[c]);
     // Under `external`, equal bounds keep the caller's order.
-    offers[c] = {.bound = policy == Policy::kExternal ? 0 : outlook.mean + (alpha * outlook.width),
+    offers[c] = {.bound = policy == Policy::kExternal ? 0 : appraisal.outlooks[c].bound,
                  .shown = shown,
                  .rank = static_cast<float>(exposure->Rank(shown)) * per_member};
   }
   return offers;
 }
-
-bool Explores(Policy policy) { return policy != Policy::kGreedy && policy != Policy::kExternal; }
 
 MoobRule RuleFor(Policy policy, const Query& query, float greedy_reward, const Budget& budget) {
   MoobRule rule;
@@ -123,7 +124,8 @@ void FillDecision(const Tenant& tenant, const Candidates& candidates,
          .score = outlook.mean,
          .propensity = propensity,
          .log_share = log_shares[c],
-         .expected = outlook.shared * effect});
+         .expected = outlook.shared * effect,
+         .factor = outlook.factor});
   }
 }
 
@@ -137,7 +139,7 @@ Decision Decide(const Tenant& tenant, const Guarded<Scenario>& scenario, Policy 
                                          Explores(policy) ? &explorer : nullptr);
   // Ties go to the earlier candidate, and should not always be the same one.
   if (Explores(policy) && candidates.log_scores.empty()) explorer.Shuffle(candidates.items);
-  const std::vector<float> log_shares = LogShares(tenant, *model, retrieval, candidates);
+  const std::vector<float> log_shares = LogShares(tenant, scenario, *model, retrieval, candidates);
 
   Decision decision{.id = query.recommendation_id,
                     .visitor = query.visitor,
@@ -145,12 +147,15 @@ Decision Decide(const Tenant& tenant, const Guarded<Scenario>& scenario, Policy 
                     .policy = policy,
                     .context = WholeContext(query.context, std::move(audience.attributes))};
   const Appraisal appraisal =
-      Appraise(*scenario.Read(), decision.context, candidates.items, log_shares);
+      Appraise(*scenario.Read(), policy, decision.context, candidates.items, log_shares);
   decision.greedy_reward = GreedyReward(appraisal, query.count);
+  MoobRule rule = RuleFor(policy, query, decision.greedy_reward, appraisal.budget);
+  if (rule.price > 0 && candidates.newcomer)
+    rule.guest =
+        std::ranges::find(candidates.items, candidates.newcomer) - candidates.items.begin();
   Random random(seed);
   const Selection selection =
-      Select(MakeOffers(tenant, policy, candidates.items, appraisal), query.count,
-             RuleFor(policy, query, decision.greedy_reward, appraisal.budget), random);
+      Select(MakeOffers(tenant, policy, candidates.items, appraisal), query.count, rule, random);
   FillDecision(tenant, candidates, log_shares, appraisal, selection, decision);
   return decision;
 }

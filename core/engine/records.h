@@ -35,6 +35,7 @@ struct Slot {
   float propensity = 1;
   float log_share = 0;
   float expected = 0;  // m
+  float factor = 1;    // By which the item's arm corrected that.
 };
 
 // A list that was served. It carries all that the fold needs of the models that made it, so that

@@ -30,7 +30,7 @@ constexpr float RewardOf(Behavior behavior) {
 // What has been set for a scenario. In an update, what is unset stays as it was.
 struct ScenarioSettings {
   double Budget() const { return budget.value_or(0.05); }
-  Micros AttributionWindow() const { return attribution_window.value_or(kDay); }
+  Micros AttributionWindow() const { return attribution_window.value_or(30 * kMinute); }
 
   // With the defaults filled in.
   ScenarioSettings Effective() const { return {policy, Budget(), AttributionWindow()}; }

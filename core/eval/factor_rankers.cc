@@ -18,7 +18,7 @@ class FactorRanker : public Ranker {
                  .rule = {.lambda = 0,
                           .learning_rate = static_cast<float>(spec.Number("rate", 0.01, 1e-6, 0.5)),
                           .l2 = static_cast<float>(spec.Number("l2", 0.01, 0, 1))}},
-        epochs_(spec.Count("epochs", 100, 1, 10'000)) {}
+        epochs_(spec.Count("epochs", 0, 0, 10'000)) {}
 
   void Fit(const Split& split, uint64_t seed) override {
     options_.seed = seed;
@@ -28,7 +28,11 @@ class FactorRanker : public Ranker {
     Prepare(split);
     for (uint32_t user = 0; user < split.train.users(); ++user)
       Append(split, UserIndex{user}, preferences);
-    Train(preferences, model);
+    // At the paper's rate, a small log needs many epochs, and a large one cannot afford them.
+    constexpr size_t kSteps = 40'000'000;
+    const size_t usual =
+        std::clamp<size_t>(kSteps / (preferences.liked.values().size() + 1), 30, 500);
+    Train(preferences, epochs_ > 0 ? epochs_ : usual, model);
     factors_ = std::move(model.factors());
     columns_ = Matrix(factors_.count, split.items);
     for (size_t item = 0; item < split.items; ++item) {
@@ -55,14 +59,14 @@ class FactorRanker : public Ranker {
     preferences.Append(Summarize(goals, {}, split.train.timeline(), 0), split.goal);
   }
 
-  virtual void Train(const Preferences& preferences, Ebprc& model) const {
-    model.Train(preferences, epochs_);
+  virtual void Train(const Preferences& preferences, size_t epochs, Ebprc& model) const {
+    model.Train(preferences, epochs);
   }
 
   EbprcOptions options_;
-  size_t epochs_;
 
  private:
+  size_t epochs_;
   Factors factors_{1};
   Matrix columns_;  // Hᵀ
 };
@@ -74,9 +78,9 @@ class GbprRanker : public FactorRanker {
         group_{static_cast<float>(spec.Number("rho", 0.8, 0, 1)), spec.Count("group", 3, 1, 16)} {}
 
  private:
-  void Train(const Preferences& preferences, Ebprc& model) const override {
+  void Train(const Preferences& preferences, size_t epochs, Ebprc& model) const override {
     Random random(options_.seed);
-    TrainGbpr(preferences, group_, options_.rule, epochs_, random, model.factors());
+    TrainGbpr(preferences, group_, options_.rule, epochs, random, model.factors());
   }
 
   GbprOptions group_;

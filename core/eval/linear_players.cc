@@ -28,7 +28,7 @@ class PerArm : public ScoringPlayer {
     if (spec.name() == "epsilon-greedy") {
       random_share_ = spec.Number("epsilon", 0.1, 0, 1);
     } else {
-      alpha_ = spec.Number("alpha", kPaperAlpha, 0, 100);
+      alpha_ = spec.Number("alpha", spec.name() == "linucb" ? 1 : kPaperAlpha, 0, 100);
     }
     if (spec.name() == "moob") rule_.pool = spec.Count("pool", kPaperPool, 1, 10'000);
     if (spec.name() == "priced-moob")

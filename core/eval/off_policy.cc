@@ -6,10 +6,10 @@ namespace longtail {
 
 std::pair<std::string, std::string> PolicyValue::Verdict() const {
   constexpr double kFewestRounds = 100;
-  constexpr double kFewestRewards = 10;
+  constexpr double kFewestRewards = 30;
   if (effective_rounds < kFewestRounds) return {"inconclusive", "fewer than 100 effective rounds"};
   if (effective_rewards < kFewestRewards)
-    return {"inconclusive", "fewer than 10 effective rewards"};
+    return {"inconclusive", "fewer than 30 effective rewards"};
   if (std::abs(mean_weight - 1) > std::max(0.1, 3 / std::sqrt(effective_rounds))) {
     return {"inconclusive", "the log does not cover the policy's choices"};
   }
@@ -44,6 +44,7 @@ PolicyValue Estimators::Value() const {
     interval.margin = std::hypot(interval.margin, kNormal95 * usual_reward * share);
     return interval;
   };
+  const double effective_rounds = w_ / usual_weight;
   const double snips = w_ > 0 ? wr / w_ : 0;
   // By the delta method: Σ w²·(r − estimate)² / (Σw)².
   const double spread =
@@ -57,8 +58,8 @@ PolicyValue Estimators::Value() const {
       .gain = widen(gain_.Estimate(), usual_weight / n),
       .rounds = static_cast<uint64_t>(n),
       .matches = static_cast<uint64_t>(replay_.count),
-      .effective_rounds = ww_ > 0 ? w_ * w_ / ww_ : 0,
-      .effective_rewards = wwrr_ > 0 ? wr * wr / wwrr_ : 0,
+      .effective_rounds = effective_rounds,
+      .effective_rewards = effective_rounds * logged_.mean / usual_reward,
       .mean_weight = w_ / n};
 }
 

@@ -30,7 +30,7 @@ struct PolicyValue {
   uint64_t rounds = 0;
   uint64_t matches = 0;
   double effective_rounds = 0;   // (Σw)² / Σw², for the importance weights w.
-  double effective_rewards = 0;  // The same for w·r.
+  double effective_rewards = 0;  // How many of those the logging policy would have had rewarded.
   double mean_weight = 0;        // Near 1 if the log covers the policy's choices.
 
   // "better", "worse" or "inconclusive" against the logging policy, and why.

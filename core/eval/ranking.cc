@@ -14,7 +14,7 @@ std::vector<ScoredItem> Best(std::span<const float> scores, const ItemSet& eligi
     if (scores[item] > top.threshold() && eligible.Contains(ItemIndex{item}))
       top.Offer(ItemIndex{item}, scores[item]);
   }
-  return std::move(top).TakeSorted();
+  return std::move(top).Take();
 }
 
 }  // namespace

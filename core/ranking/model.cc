@@ -8,15 +8,12 @@ std::vector<float> Model::Rank(const Retrieval& retrieval, std::span<const ItemI
                                std::span<const ItemTally> tallies) const {
   // The fit never meets an empty history, for which the prior means "what is trending".
   const Blend& chosen = blend && !retrieval.profile().items.empty() ? *blend : Blend::Prior();
-  std::vector<float> scores = chosen.Score(ComputeSignals(retrieval, candidates, tallies));
-  ToLogShares(scores);
-  return scores;
+  return chosen.Score(ComputeSignals(retrieval, candidates, tallies));
 }
 
 std::vector<ItemTally> TalliesOf(std::span<const ItemIndex> items, const Histories& histories) {
-  std::vector<ItemTally> tallies;
-  tallies.reserve(items.size());
-  for (const ItemIndex item : items) tallies.push_back(histories.Tally(item));
+  std::vector<ItemTally> tallies(items.size());
+  for (size_t i = 0; i < items.size(); ++i) tallies[i] = histories.Tally(items[i]);
   return tallies;
 }
 

@@ -13,7 +13,7 @@ namespace longtail {
 // Everything learned that ranks items for a user. It is immutable once published, and a request
 // keeps the one that it started with.
 struct Model {
-  // For each candidate, ln of its share of the user's next goal among these candidates.
+  // For each candidate, the log of its odds of being the user's next goal, plus a constant.
   std::vector<float> Rank(const Retrieval& retrieval, std::span<const ItemIndex> candidates,
                           std::span<const ItemTally> tallies) const;
 

@@ -100,6 +100,8 @@ Matrix ComputeSignals(const Retrieval& retrieval, std::span<const ItemIndex> can
   const auto user = UserSignals(retrieval.profile(), sources.goal);
   Company best = {1e-6F, 1e-6F, 1e-6F};
   for (const ItemIndex item : candidates) {
+    __builtin_prefetch(&(*sources.trends)[item]);
+    retrieval.PrefetchEmbedding(item);
     const Company company = retrieval.CompanyOf(item);
     best = {std::max(best.any, company.any), std::max(best.goal, company.goal),
             std::max(best.recent, company.recent)};

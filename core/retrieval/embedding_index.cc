@@ -105,7 +105,7 @@ std::vector<ScoredItem> EmbeddingIndex::Search(std::span<const float> query,
   for (const ScoredItem& found : std::move(rough).Take()) {
     best.Offer(found.item, Dot(query, vectors_[Raw(found.item)]));
   }
-  return std::move(best).TakeSorted();
+  return std::move(best).Take();
 }
 
 }  // namespace longtail

@@ -68,7 +68,7 @@ Neighbors Neighbors::Build(const Rows<ItemIndex>& liked, size_t items,
         top.Offer(ItemIndex{other}, Similarity(shared[other], mass[item], mass[other]));
       shared[other] = 0;
     }
-    std::vector<ScoredItem> similar = std::move(top).TakeSorted();
+    std::vector<ScoredItem> similar = std::move(top).Take();
     similar.shrink_to_fit();
     neighbors.Set(ItemIndex{item}, {mass[item], std::move(similar)});
   }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/base/kernels.h"
+#include "core/base/prefetch.h"
 #include "core/base/top_items.h"
 
 namespace longtail {
@@ -13,11 +14,11 @@ namespace {
 constexpr size_t kSmallCatalog = 256;
 constexpr size_t kOwnItems = 128;
 constexpr size_t kNeighborItems = 80;
-constexpr size_t kEmbeddingItems = 32;
+constexpr size_t kEmbeddingItems = 16;
 constexpr size_t kTrendingItems = 24;
 constexpr size_t kFavoriteTraits = 3;
 // Only this many of a history's latest items vote for neighbours and traits.
-constexpr size_t kVoters = 128;
+constexpr size_t kVoters = 96;
 
 std::span<const Affinity> Voters(const Profile& profile) {
   return std::span(profile.items).first(std::min(kVoters, profile.items.size()));
@@ -30,20 +31,10 @@ void GrowTo(std::vector<T>& values, size_t size) {
 
 }  // namespace
 
-// Dense arrays that are all zero between uses, with lists of the entries to clear.
-struct Retrieval::Scratch {
-  static Scratch& OfThisThread() {
-    thread_local Scratch scratch;
-    return scratch;
-  }
-
-  std::vector<uint16_t> places;  // In the profile, from 1.
-  std::vector<Company> company;
-  std::vector<ItemIndex> met;
-  size_t met_count = 0;
-  std::vector<float> tastes;  // For each trait.
-  std::vector<uint32_t> tasted;
-};
+Retrieval::Scratch& Retrieval::Scratch::OfThisThread() {
+  thread_local Scratch scratch;
+  return scratch;
+}
 
 Retrieval::Retrieval(const Sources& sources, const Profile& profile)
     : sources_(sources),
@@ -74,6 +65,9 @@ void Retrieval::GatherCompany() {
   ItemIndex* met = scratch_.met.data();
   size_t count = 0;
   float place = 0;
+  // The rows are scattered in memory, so all are asked for before the first is read.
+  for (const Affinity& voter : Voters(profile_))
+    Prefetch(std::span(sources_.neighbors[voter.item].similar));
   for (const Affinity& voter : Voters(profile_)) {
     if (voter.confidence <= 0) continue;
     const Company vote = {.any = std::sqrt(voter.lasting),
@@ -159,13 +153,9 @@ void Retrieval::Collect(size_t count, ItemSet& eligible, std::vector<ItemIndex>&
   fill_to(wanted);
 }
 
-const Affinity* Retrieval::Own(ItemIndex item) const {
-  const size_t place = Raw(item) < scratch_.places.size() ? scratch_.places[Raw(item)] : 0;
-  return place == 0 ? nullptr : &profile_.items[place - 1];
-}
-
-Company Retrieval::CompanyOf(ItemIndex item) const {
-  return Raw(item) < scratch_.company.size() ? scratch_.company[Raw(item)] : Company{};
+void Retrieval::PrefetchEmbedding(ItemIndex item) const {
+  const Matrix& vectors = sources_.embeddings->index.vectors();
+  if (Raw(item) < vectors.rows()) Prefetch(vectors[Raw(item)]);
 }
 
 float Retrieval::EmbeddingScore(ItemIndex item) const {

@@ -31,8 +31,14 @@ class Retrieval {
   void Collect(size_t count, ItemSet& eligible, std::vector<ItemIndex>& candidates) const;
 
   // The item's place in the profile, or null if the user has not touched it.
-  const Affinity* Own(ItemIndex item) const;
-  Company CompanyOf(ItemIndex item) const;
+  const Affinity* Own(ItemIndex item) const {
+    const size_t place = Raw(item) < scratch_.places.size() ? scratch_.places[Raw(item)] : 0;
+    return place == 0 ? nullptr : &profile_.items[place - 1];
+  }
+  Company CompanyOf(ItemIndex item) const {
+    return Raw(item) < scratch_.company.size() ? scratch_.company[Raw(item)] : Company{};
+  }
+  void PrefetchEmbedding(ItemIndex item) const;
   float EmbeddingScore(ItemIndex item) const;
   float TraitAffinity(ItemIndex item) const;
 
@@ -40,7 +46,17 @@ class Retrieval {
   const Profile& profile() const { return profile_; }
 
  private:
-  struct Scratch;
+  // Dense arrays that are all zero between uses, with lists of the entries to clear.
+  struct Scratch {
+    static Scratch& OfThisThread();
+
+    std::vector<uint16_t> places;  // In the profile, from 1.
+    std::vector<Company> company;
+    std::vector<ItemIndex> met;
+    size_t met_count = 0;
+    std::vector<float> tastes;  // For each trait.
+    std::vector<uint32_t> tasted;
+  };
 
   void GatherCompany();
   void GatherTraits();

@@ -101,7 +101,7 @@ Traits::Traits(const Rows<uint64_t>& hashes, const Trends& trends, const ItemSet
       }
     }
     traits_[trait].appeal = interest / static_cast<float>(members[trait].size() + 1);
-    for (const ScoredItem& hot : std::move(hottest).TakeSorted()) leaders.push_back(hot.item);
+    for (const ScoredItem& hot : std::move(hottest).Take()) leaders.push_back(hot.item);
     leaders_.Append(leaders);
   }
 }

@@ -54,7 +54,7 @@ void Trends::Finish(const Histories& histories) {
     trend.repeat_rate /= static_cast<float>(tally[Raw(goal)] + 5);
     order.Offer(ItemIndex{item}, trend.Heat());
   }
-  for (const ScoredItem& next : std::move(order).TakeSorted()) order_.push_back(next.item);
+  for (const ScoredItem& next : std::move(order).Take()) order_.push_back(next.item);
   interest_ = TotalInterest(histories);
 }
 
@@ -65,11 +65,6 @@ void Trends::Touch(ItemIndex item, float first_age, float last_age) {
   trend.hour += Fade(last_age, 1.0F / 24);
   trend.day += Fade(last_age, 1);
   trend.fortnight += Fade(last_age, 14);
-}
-
-const Trend& Trends::operator[](ItemIndex item) const {
-  static constexpr Trend kNone;
-  return Raw(item) < trends_.size() ? trends_[Raw(item)] : kNone;
 }
 
 bool Trends::people_repeat() const { return repeated_ >= 20 && repeated_ * 12 >= reached_; }

@@ -33,7 +33,10 @@ class Trends {
   void Add(const Profile& profile, Behavior goal);
   void Finish(const Histories& histories);
 
-  const Trend& operator[](ItemIndex item) const;
+  const Trend& operator[](ItemIndex item) const {
+    static constexpr Trend kNone;
+    return Raw(item) < trends_.size() ? trends_[Raw(item)] : kNone;
+  }
   std::span<const ItemIndex> hottest_first() const { return order_; }
   size_t size() const { return trends_.size(); }
   uint64_t interest() const { return interest_; }

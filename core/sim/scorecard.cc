@@ -21,7 +21,7 @@ void Scorecard::Before(const Scene& scene, Player& player) {
   }
   for (const auto [item, chance] : scene.chances) chances_[Raw(item)] = chance;
   greedy_worth_.reset();
-  constexpr uint64_t kRoundsPerQuestion = 16;
+  constexpr uint64_t kRoundsPerQuestion = 8;
   if (scene.counts && visit.round % kRoundsPerQuestion == 0) Question(scene, player);
 }
 
@@ -54,7 +54,7 @@ void Scorecard::After(const Scene& scene, std::span<const ItemIndex> list, size_
   TopItems top(scene.visit->count);
   for (const auto [item, chance] : scene.chances) top.Offer(item, chance);
   std::vector<ItemIndex> best;
-  for (const ScoredItem& next : std::move(top).TakeSorted()) best.push_back(next.item);
+  for (const ScoredItem& next : std::move(top).Take()) best.push_back(next.item);
   const double worth = Worth(list);
   slots_ += static_cast<double>(best.size());
   clicks_ += static_cast<double>(clicks);

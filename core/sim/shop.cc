@@ -111,7 +111,7 @@ class Shop : public World {
     for (uint32_t shelf = 0; shelf < shelves_.size(); ++shelf)
       best.Offer(ItemIndex{shelf}, scene.chances[shelf].score * shelves_[shelf].misjudgment);
     std::vector<ScoredItem> offered;
-    for (const auto [shelf, score] : std::move(best).TakeSorted()) {
+    for (const auto [shelf, score] : std::move(best).Take()) {
       offered.push_back(scene.chances[Raw(shelf)]);
       scene.visit->candidates.push_back(offered.back().item);
       scene.visit->scores.push_back(score);

@@ -132,10 +132,11 @@ void Pack(const Slot& slot, stored::Slot& out) {
   out.set_propensity(slot.propensity);
   out.set_log_share(slot.log_share);
   out.set_expected(slot.expected);
+  out.set_factor(slot.factor);
 }
 
 Slot Unpack(const stored::Slot& in) {
-  return {in.item_id(), in.score(), in.propensity(), in.log_share(), in.expected()};
+  return {in.item_id(), in.score(), in.propensity(), in.log_share(), in.expected(), in.factor()};
 }
 
 void Pack(const Item& item, stored::Item& out) {
@@ -183,6 +184,7 @@ void Pack(const Round& round, stored::Round& out) {
     out.add_items(Raw(showing.item));
     out.add_log_shares(showing.log_share);
     out.add_expected(showing.expected);
+    out.add_factors(showing.factor);
   }
   out.set_held(round.held);
 }
@@ -194,7 +196,7 @@ Round Unpack(const stored::Round& in) {
               .context_effect = in.context_effect(),
               .held = in.held()};
   for (int i = 0; i < in.items_size(); ++i)
-    round.list.push_back({ItemIndex{in.items(i)}, in.log_shares(i), in.expected(i)});
+    round.list.push_back({ItemIndex{in.items(i)}, in.log_shares(i), in.expected(i), in.factors(i)});
   return round;
 }
 

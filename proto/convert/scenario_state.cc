@@ -28,6 +28,8 @@ void PackRewardModel(const RewardModel& model, stored::RewardModel& out) {
   out.set_open_time(model.open_time);
   out.set_open_decisions(model.open_decisions);
   out.set_decisions(model.decisions);
+  out.set_evidence(model.evidence);
+  out.set_largest_reward(model.largest_reward);
   out.set_rewards(model.rewards);
   out.set_reward_squares(model.reward_squares);
   out.set_reward_count(model.reward_count);
@@ -43,6 +45,8 @@ RewardModel UnpackRewardModel(const stored::RewardModel& in) {
                     .open_time = in.open_time(),
                     .open_decisions = in.open_decisions(),
                     .decisions = in.decisions(),
+                    .evidence = in.evidence(),
+                    .largest_reward = in.largest_reward(),
                     .rewards = in.rewards(),
                     .reward_squares = in.reward_squares(),
                     .reward_count = in.reward_count(),
@@ -96,6 +100,8 @@ void PackBandit(const Bandit& bandit, stored::ScenarioStart& out) {
   PackEvidence(bandit.common.evidence(), *out.mutable_common());
   PackArms(bandit.arms.state(), *out.mutable_arms());
   out.set_unanswered(bandit.unanswered);
+  out.set_squared_errors(bandit.squared_errors);
+  out.set_expectation(bandit.expectation);
   out.set_forgotten_serial(bandit.forgotten_serial);
 }
 
@@ -111,6 +117,8 @@ void RestoreBandit(const stored::ScenarioStart& in, Bandit& bandit) {
   bandit.common = Arm(Bandit::kCommonPrior, UnpackEvidence(in.common()));
   bandit.arms.Restore(UnpackArms(in.arms()));
   bandit.unanswered = in.unanswered();
+  bandit.squared_errors = in.squared_errors();
+  bandit.expectation = in.expectation();
   bandit.forgotten_serial = in.forgotten_serial();
 }
 

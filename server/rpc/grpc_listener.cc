@@ -9,6 +9,7 @@
 #include <map>
 #include <thread>
 
+#include "absl/synchronization/mutex.h"
 #include "core/base/limits.h"
 #include "core/base/status.h"
 #include "grpc/health/v1/health.pb.h"
@@ -144,6 +145,8 @@ void Serve(Node& node, grpc::ServerCompletionQueue& queue) {
 class GrpcListener : public Listener {
  public:
   absl::Status Start(Node& node, const std::string& address, size_t threads) {
+    // Debian's Abseil checks each of gRPC's locks for deadlock, under one lock for the process.
+    absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
     grpc::EnableDefaultHealthCheckService(true);
     grpc::health::v1::HealthCheckRequest::descriptor();  // Links it in, for reflection to find.
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
