@@ -32,6 +32,7 @@ class TopItems {
 
   // Best first.
   std::vector<ScoredItem> Take() &&;
+  std::vector<ScoredItem> TakeUnsorted() &&;
 
  private:
   // Its own inverse.

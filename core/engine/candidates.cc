@@ -9,7 +9,7 @@
 namespace longtail {
 namespace {
 
-constexpr size_t kNewestItems = 12;
+constexpr size_t kNewestItems = 8;
 constexpr size_t kRareItems = 16;
 constexpr size_t kRareDraws = 64;
 constexpr size_t kRisingItems = 64;

@@ -43,7 +43,8 @@ const Blend& Blend::Prior() {
 
 std::vector<float> Blend::Score(const Matrix& signals, Matrix& units) const {
   static constexpr std::array<float, kUnits> kFloors = {-std::numeric_limits<float>::infinity()};
-  units = Matrix(signals.rows(), kUnits);
+  if (units.stride() != kUnits) units = Matrix(0, kUnits);
+  units.Resize(signals.rows());
   Multiply(signals, input, units);
   ClampRows(kFloors, units);
   std::vector<float> scores(signals.rows());
@@ -52,7 +53,7 @@ std::vector<float> Blend::Score(const Matrix& signals, Matrix& units) const {
 }
 
 std::vector<float> Blend::Score(const Matrix& signals) const {
-  Matrix units;
+  thread_local Matrix units;
   return Score(signals, units);
 }
 

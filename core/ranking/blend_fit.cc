@@ -161,8 +161,8 @@ std::optional<Blend> FitBlend(std::vector<Lesson> lessons, uint64_t seed,
     input.Step(blend.input.values(), gradient.input.values(), prior.input.values(), rate, decay);
     output.Step(blend.output, gradient.output, prior.output, rate, decay);
   }
-  // Written so that a NaN fails too.
-  if (!(Loss(blend, kept_back) < Loss(prior, kept_back))) return std::nullopt;
+  // Those kept back may be few, so only a clear loss counts. Written so that a NaN fails too.
+  if (!(Loss(blend, kept_back) <= 1.05 * Loss(prior, kept_back))) return std::nullopt;
 
   for (size_t s = kConstant + 1; s < kSignals; ++s) {
     AddScaled(-means[s], blend.input[s], blend.input[kConstant]);

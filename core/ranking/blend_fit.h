@@ -19,7 +19,7 @@ struct Lesson {
 };
 
 // The blend that makes the answers likeliest under a softmax over each lesson, starting from the
-// prior. Returns nothing if the lessons are too few, or it does no better than the prior on those
+// prior. Returns nothing if the lessons are too few, or it does worse than the prior on those
 // kept back from the fit.
 std::optional<Blend> FitBlend(std::vector<Lesson> lessons, uint64_t seed,
                               const std::stop_token& stop);

@@ -102,7 +102,7 @@ std::vector<ScoredItem> EmbeddingIndex::Search(std::span<const float> query,
   TopItems rough(count + (count / 4) + 4);
   HWY_DYNAMIC_DISPATCH(ScanKernel)(codes_.data(), scales_, code, eligible, rough);
   TopItems best(count);
-  for (const ScoredItem& found : std::move(rough).Take()) {
+  for (const ScoredItem& found : std::move(rough).TakeUnsorted()) {
     best.Offer(found.item, Dot(query, vectors_[Raw(found.item)]));
   }
   return std::move(best).Take();

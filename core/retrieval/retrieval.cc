@@ -13,9 +13,9 @@ namespace {
 // A catalogue this small is ranked whole.
 constexpr size_t kSmallCatalog = 256;
 constexpr size_t kOwnItems = 128;
-constexpr size_t kNeighborItems = 80;
+constexpr size_t kNeighborItems = 64;
 constexpr size_t kEmbeddingItems = 16;
-constexpr size_t kTrendingItems = 24;
+constexpr size_t kTrendingItems = 12;
 constexpr size_t kFavoriteTraits = 3;
 // Only this many of a history's latest items vote for neighbours and traits.
 constexpr size_t kVoters = 96;
@@ -125,7 +125,7 @@ void Retrieval::Collect(size_t count, ItemSet& eligible, std::vector<ItemIndex>&
     if (eligible.Contains(affinity.item))
       own.Offer(affinity.item, affinity.lasting + affinity.confidence);
   }
-  take_all(std::move(own).Take());
+  take_all(std::move(own).TakeUnsorted());
 
   TopItems neighbors(std::max(kNeighborItems, count), 0);
   for (const ItemIndex item : std::span(scratch_.met).first(scratch_.met_count)) {
@@ -133,7 +133,7 @@ void Retrieval::Collect(size_t count, ItemSet& eligible, std::vector<ItemIndex>&
     const float score = company.any + company.goal + company.recent;
     if (score > neighbors.threshold() && eligible.Contains(item)) neighbors.Offer(item, score);
   }
-  take_all(std::move(neighbors).Take());
+  take_all(std::move(neighbors).TakeUnsorted());
 
   if (Dot(vector_, vector_) > 0) {
     take_all(

@@ -159,6 +159,8 @@ class GrpcListener : public Listener {
     // Otherwise clients would never move to a replica that was added later.
     builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS, 5 * 60 * 1000);
     builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
+    builder.AddChannelArgument(GRPC_ARG_ENABLE_DEADLINE_CHECKS,
+                               0);  // A timer for each call; Run checks instead.
     for (const Method& method : Methods()) {
       Service& service = services_[method.descriptor->service()->full_name()];
       routes_.push_back({&method, &service, service.Add(method)});

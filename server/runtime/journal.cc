@@ -11,7 +11,7 @@ constexpr size_t kMostWriteBytes = 32 << 20;
 constexpr size_t kMostDecisionBytes = 64 << 20;
 constexpr size_t kOverheadBytes = 512;  // Of any queued record.
 // Decisions wait this long for company, which saves a wake-up and a write for each.
-constexpr auto kLinger = std::chrono::milliseconds(2);
+constexpr auto kLinger = std::chrono::milliseconds(5);
 
 }  // namespace
 

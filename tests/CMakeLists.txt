@@ -1,0 +1,17 @@
+find_package(GTest REQUIRED)
+find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
+
+# Makes one test program of a folder's sources; the arguments are what it uses.
+function(longtail_tests folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  add_executable(${folder}_tests ${sources})
+  # Joined and unoptimised, they build several times faster.
+  set_target_properties(${folder}_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
+  target_compile_options(${folder}_tests PRIVATE -O0)
+  target_link_libraries(${folder}_tests PRIVATE GTest::gmock GTest::gtest_main ${ARGN})
+  gtest_discover_tests(${folder}_tests PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
+endfunction()
+
+longtail_tests(core longtail_sim ${RAPIDCHECK_LIBRARY})
+longtail_tests(server longtail_runtime)
+longtail_tests(client longtail_formats longtail_report)

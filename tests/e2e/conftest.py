@@ -1,0 +1,26 @@
+import random
+
+import pytest
+
+from tests.harness import Server, event
+
+
+@pytest.fixture
+def server(tmp_path):
+    with Server(tmp_path) as running:
+        yield running
+
+
+@pytest.fixture
+def shop(server):
+    """A trained server in which user n buys items of group n % 10, named like "3-17"."""
+    generator = random.Random(1)
+    server.feedback(
+        *(
+            event(f"u{user}", f"{user % 10}-{item}", "purchase")
+            for user in range(300)
+            for item in generator.sample(range(40), 6)
+        )
+    )
+    server.call("Train")
+    return server
