@@ -23,7 +23,8 @@ function(longtail_protos target)
 endfunction()
 
 longtail_protos(longtail_api_protos GRPC ROOT ${CMAKE_CURRENT_SOURCE_DIR}
-                PROTOS longtail/v1/admin longtail/v1/catalog longtail/v1/recommender)
+                PROTOS longtail/v1/admin longtail/v1/catalog longtail/v1/filter
+                       longtail/v1/recommender)
 longtail_protos(longtail_storage_protos ROOT ${CMAKE_CURRENT_SOURCE_DIR}
                 PROTOS longtail/storage/v1/record longtail/storage/v1/snapshot)
 # gRPC serves health checks itself, but reflection needs their descriptors.

@@ -19,7 +19,8 @@ absl::Status Serve(const Settings& settings) {
   pthread_sigmask(SIG_BLOCK, &stops, nullptr);
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
 
-  auto state = State::Open(settings.data_dir, settings.decision_bytes);
+  auto state = State::Open({settings.data_dir, settings.decision_bytes,
+                            std::chrono::seconds(settings.snapshot_seconds)});
   RETURN_IF_ERROR(Within("cannot open the data directory " + settings.data_dir, state.status()));
   Node node(*std::move(state), settings.training_threads);
   ASSIGN_OR_RETURN(const auto grpc, ListenGrpc(node, settings.listen, settings.threads));

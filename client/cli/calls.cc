@@ -1,9 +1,10 @@
-// The commands that make one call each.
+// The commands that ask for a list, send an event, or train.
+
+#include <google/protobuf/util/json_util.h>
 
 #include <future>
-#include <iostream>
-#include <nlohmann/json.hpp>
 
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
 #include "client/cli/output.h"
 #include "client/cli/remote.h"
@@ -14,14 +15,6 @@
 
 namespace longtail {
 namespace {
-
-absl::Status Print(const Common& common, const google::protobuf::Message& response,
-                   const std::string& text) {
-  std::cout << (common.json ? Dump(ToJson(response)) : text);
-  return absl::OkStatus();
-}
-
-std::string Percent(double share) { return absl::StrFormat("%.1f%%", 100 * share); }
 
 // Titles, for those of the items that have one.
 std::map<std::string, std::string> Titles(const Client& client, const v1::RecommendResponse& list) {
@@ -37,16 +30,56 @@ std::map<std::string, std::string> Titles(const Client& client, const v1::Recomm
   return titles;
 }
 
-Grid ScenarioGrid(const v1::GetStatsResponse& stats) {
-  Grid grid{.rows = {{"scenario", "lists", "impressions", "rewarded", "reward", "budget", "cost",
-                      "hears rewards"}}};
-  for (const v1::ScenarioStats& row : stats.scenarios()) {
-    grid.rows.push_back({row.scenario(), absl::StrCat(row.decisions()),
-                         absl::StrCat(row.impressions()), absl::StrCat(row.rewarded_impressions()),
-                         Show(row.reward()), Percent(row.settings().budget()), Percent(row.cost()),
-                         row.hears_rewards() ? "yes" : "no"});
+absl::Status AddRules(const RecommendFlags& flags, v1::RecommendRequest& request) {
+  Numbers numbers(",");
+  for (const auto& [name, value] : flags.context)
+    (*request.mutable_context()->mutable_fields())[name] = CellValue(value, numbers);
+  for (const auto& [name, text] : flags.where) {
+    v1::Filter::Values& condition =
+        *request.mutable_filter()->mutable_all_of()->add_filters()->mutable_one_of();
+    const google::protobuf::Value value = CellValue(text, numbers);
+    condition.set_attribute(name);
+    *condition.mutable_values() = value.list_value().values();
+    if (!value.has_list_value()) *condition.add_values() = value;
+    if (value.has_number_value() || value.has_bool_value())
+      condition.add_values()->set_string_value(text);
   }
-  return grid;
+  for (const auto& [name, text] : flags.cap) {
+    int32_t most = 0;
+    if (flags.cap.size() > 1 || !absl::SimpleAtoi(text, &most))
+      return Invalid("--cap takes one ATTRIBUTE=COUNT");
+    request.mutable_cap()->set_attribute(name);
+    request.mutable_cap()->set_max_items(most);
+  }
+  if (flags.request.empty()) return absl::OkStatus();
+  v1::RecommendRequest more;
+  const auto parsed = google::protobuf::util::JsonStringToMessage(flags.request, &more);
+  if (!parsed.ok()) return Invalid("--request: ", parsed.message().as_string());
+  if (more.has_filter() && request.has_filter())
+    return Invalid("give --where or a filter in --request, not both");
+  request.MergeFrom(more);
+  return absl::OkStatus();
+}
+
+std::string ShowList(const v1::RecommendResponse& list, std::map<std::string, std::string> titles) {
+  Grid grid{absl::StrCat("recommendation ", list.recommendation_id(),
+                         list.variant().empty() ? "" : ", variant ", list.variant()),
+            {{"item", "score", "propensity"}}};
+  if (list.items(0).has_explanation())
+    grid.rows[0].insert(grid.rows[0].end(),
+                        {"source", "share", "shared", "arm", "boost", "explore", "price"});
+  if (!titles.empty()) grid.rows[0].emplace_back("title");
+  for (const v1::RecommendedItem& item : list.items()) {
+    std::vector<std::string>& row = grid.rows.emplace_back(
+        std::vector{item.item_id(), Show(item.score()), Show(item.propensity())});
+    if (const v1::Explanation& why = item.explanation(); item.has_explanation()) {
+      row.insert(row.end(), {why.source(), Show(why.blend_share()), Show(why.shared_reward()),
+                             Show(why.arm_correction()), Show(why.boost()), Show(why.exploration()),
+                             Show(why.exposure_price())});
+    }
+    row.push_back(titles[item.item_id()]);
+  }
+  return ToText(grid);
 }
 
 }  // namespace
@@ -60,23 +93,22 @@ absl::Status RunRecommend(const Common& common, const RecommendFlags& flags) {
   request.set_policy(flags.policy);
   request.mutable_candidate_ids()->Assign(flags.candidates.begin(), flags.candidates.end());
   request.mutable_exclude_ids()->Assign(flags.exclude.begin(), flags.exclude.end());
+  request.mutable_external_ids()->Assign(flags.external.begin(), flags.external.end());
+  request.mutable_similar_to()->Assign(flags.similar_to.begin(), flags.similar_to.end());
+  request.set_similarity(flags.similarity);
+  request.set_page_token(flags.page_token);
+  request.set_recommendation_id(flags.recommendation_id);
   if (flags.allow_repeats) request.set_allow_repeats(*flags.allow_repeats);
+  request.set_incognito(flags.incognito);
+  request.set_explain(flags.explain);
   request.set_dry_run(flags.dry_run);
-  Numbers numbers(",");
-  for (const auto& [name, value] : flags.context)
-    (*request.mutable_context()->mutable_fields())[name] = CellValue(value, numbers);
+  RETURN_IF_ERROR(AddRules(flags, request));
 
   const Client client = Connect(common);
   ASSIGN_OR_RETURN(const v1::RecommendResponse list, client.Recommend(std::move(request)));
-  if (list.items().empty() || common.json) return Print(common, list, "No item is eligible.\n");
-  auto titles = Titles(client, list);
-  Grid grid{"recommendation " + list.recommendation_id(),
-            {{"item", "score", "propensity", titles.empty() ? "" : "title"}}};
-  for (const v1::RecommendedItem& item : list.items()) {
-    grid.rows.push_back(
-        {item.item_id(), Show(item.score()), Show(item.propensity()), titles[item.item_id()]});
-  }
-  return Print(common, list, ToText(grid));
+  return Print(common, list,
+               list.items().empty() || common.json ? "No item is eligible.\n"
+                                                   : ShowList(list, Titles(client, list)));
 }
 
 absl::Status RunFeedback(const Common& common, const FeedbackFlags& flags) {
@@ -100,41 +132,6 @@ absl::Status RunFeedback(const Common& common, const FeedbackFlags& flags) {
     return Print(common, response, response.duplicates() > 0 ? "duplicate\n" : "accepted\n");
   RETURN_IF_ERROR(Print(common, response, ""));
   return Invalid(response.rejected(0).reason());
-}
-
-absl::Status RunScenario(const Common& common, const ScenarioFlags& flags) {
-  v1::UpdateScenarioRequest request;
-  request.set_scenario(flags.name);
-  v1::ScenarioSettings& settings = *request.mutable_settings();
-  settings.set_policy(flags.policy);
-  if (flags.budget) settings.set_budget(*flags.budget);
-  if (flags.attribution_window)
-    settings.mutable_attribution_window()->set_seconds(*flags.attribution_window);
-  ASSIGN_OR_RETURN(const auto response, Connect(common).UpdateScenario(std::move(request)));
-  const Json applied = ToJson(response.settings());
-  Grid grid;
-  for (const auto& [name, value] : applied.items())
-    grid.rows.push_back({name, value.is_string() ? value.get<std::string>() : value.dump()});
-  return Print(common, response, ToText(grid));
-}
-
-absl::Status RunStats(const Common& common) {
-  ASSIGN_OR_RETURN(const v1::GetStatsResponse stats, Connect(common).GetStats());
-  const Grid totals{.rows = {{"users", absl::StrCat(stats.users())},
-                             {"items", absl::StrCat(stats.items())},
-                             {"events", absl::StrCat(stats.events())},
-                             {"impressions", absl::StrCat(stats.impressions())},
-                             {"rewarded impressions", absl::StrCat(stats.rewarded_impressions())},
-                             {"gini", Show(stats.gini())},
-                             {"coverage", Percent(stats.coverage())},
-                             {"goal", stats.goal()},
-                             {"people repeat", stats.people_repeat() ? "yes" : "no"},
-                             {"untrained events", absl::StrCat(stats.untrained_events())},
-                             {"unmatched rewards", absl::StrCat(stats.unmatched_rewards())},
-                             {"dropped decisions", absl::StrCat(stats.dropped_decisions())}}};
-  return Print(
-      common, stats,
-      ToText(totals) + (stats.scenarios().empty() ? "" : "\n" + ToText(ScenarioGrid(stats))));
 }
 
 absl::Status RunTrain(const Common& common) {

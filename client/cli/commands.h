@@ -25,6 +25,7 @@ inline constexpr absl::StatusCode kSomeRowsRejected = absl::StatusCode::kOutOfRa
 struct ImportFlags {
   FileOptions file;
   bool dry_run = false;
+  bool replace = false;
   std::string rejects;
 };
 absl::Status ImportEvents(const Common& common, const ImportFlags& flags);
@@ -40,7 +41,17 @@ struct RecommendFlags {
   std::map<std::string, std::string> context;
   std::vector<std::string> candidates;
   std::vector<std::string> exclude;
+  std::vector<std::string> external;
+  std::vector<std::string> similar_to;
+  std::string similarity;
+  std::map<std::string, std::string> where;
+  std::map<std::string, std::string> cap;
+  std::string page_token;
+  std::string recommendation_id;
+  std::string request;  // Any further fields, as JSON.
   std::optional<bool> allow_repeats;
+  bool incognito = false;
+  bool explain = false;
   bool dry_run = false;
 };
 absl::Status RunRecommend(const Common& common, const RecommendFlags& flags);
@@ -62,16 +73,49 @@ struct ScenarioFlags {
   std::string name;
   std::string policy;
   std::optional<double> budget;
+  std::string preset;
+  std::string similarity;
   std::optional<int64_t> attribution_window;  // Seconds.
+  std::optional<int64_t> rest_for;
+  std::optional<uint32_t> rest_after;
+  std::optional<bool> count_on_impression;
+  std::optional<bool> allow_repeats;
+  std::optional<bool> around_cart;
+  std::map<std::string, std::string> rewards;
+  std::vector<std::string> variants;
+  bool end_experiment = false;
 };
 absl::Status RunScenario(const Common& common, const ScenarioFlags& flags);
+
+struct TenantFlags {
+  std::string name;
+  std::string goal;
+  std::map<std::string, std::string> behaviors;
+};
+absl::Status RunTenantSettings(const Common& common, const TenantFlags& flags);
+absl::Status RunListTenants(const Common& common);
+absl::Status RunDeleteTenant(const Common& common, const std::string& name);
+
+struct UserFlags {
+  std::string user;
+  std::string into;
+  bool is_session = false;
+};
+absl::Status RunMergeUsers(const Common& common, const UserFlags& flags);
+absl::Status RunExportUser(const Common& common, const UserFlags& flags);
+absl::Status RunDeleteUser(const Common& common, const UserFlags& flags);
 
 absl::Status RunStats(const Common& common);
 absl::Status RunTrain(const Common& common);
 
 struct ExportFlags {
   std::string path = "-";
+  std::string format = "jsonl";
 };
+absl::Status ExportEvents(const Common& common, const ExportFlags& flags);
+absl::Status ExportItems(const Common& common, const ExportFlags& flags);
+absl::Status ExportUsers(const Common& common, const ExportFlags& flags);
+absl::Status ExportEmbeddings(const Common& common, const ExportFlags& flags);
 absl::Status ExportDecisions(const Common& common, const ExportFlags& flags);
 
 // What the commands that compare rankers or policies share.

@@ -12,6 +12,7 @@
 #include "client/formats/row_ids.h"
 #include "core/base/status.h"
 #include "proto/convert/api.h"
+#include "proto/convert/settings.h"
 
 namespace longtail {
 namespace {
@@ -23,7 +24,25 @@ struct Tally {
   uint64_t accepted = 0;
   uint64_t duplicates = 0;
   Rejects rejects;
+  std::string first_write;  // Its sync token.
+  std::optional<int> retired;
 };
+
+// Deletes the items that the file lacked, unless it may have lacked them by mistake.
+absl::Status Retire(const Common& common, Tally& tally) {
+  if (tally.rejects.count() > 0) {
+    std::cerr << "note: nothing was retired, because rows were rejected\n";
+    return absl::OkStatus();
+  }
+  if (tally.first_write.empty())
+    return Invalid("--replace retires nothing when the file has no items");
+  v1::DeleteItemsRequest request;
+  request.set_not_written_since(tally.first_write);
+  ASSIGN_OR_RETURN(const v1::DeleteItemsResponse response,
+                   Connect(common).DeleteItems(std::move(request)));
+  tally.retired = response.deleted();
+  return absl::OkStatus();
+}
 
 // Sends a file's rows in batches, in order, reading each batch while the one before is on its way.
 template <typename Request, typename Response, typename Message>
@@ -94,6 +113,7 @@ class Loader {
     } else {
       ASSIGN_OR_RETURN(const Response response, (client_.*call_)(std::move(batch.request)));
       tally.accepted += response.accepted();
+      if (tally.first_write.empty()) tally.first_write = response.sync_token();
       if constexpr (requires { response.duplicates(); }) tally.duplicates += response.duplicates();
       for (const v1::Rejection& rejection : response.rejected())
         batch.rows[batch.sent.at(rejection.index())].fault = Invalid(rejection.reason());
@@ -120,6 +140,7 @@ absl::Status Run(const Common& common, const ImportFlags& flags, RecordFile& fil
   if (!flags.rejects.empty()) RETURN_IF_ERROR(tally.rejects.CopyTo(flags.rejects, file.table()));
   absl::Status status = loader.Load(file, tally);
   status.Update(tally.rejects.Report(flags.file.path));
+  if (status.ok() && flags.replace && !flags.dry_run) status = Retire(common, tally);
   const uint64_t rejected = tally.rejects.count();
   if (common.json) {
     Json result = {{"accepted", tally.accepted},
@@ -128,10 +149,13 @@ absl::Status Run(const Common& common, const ImportFlags& flags, RecordFile& fil
                    {"errors", Json::array()}};
     for (const auto& [line, reason] : tally.rejects.examples())
       result["errors"].push_back({{"line", line}, {"reason", reason}});
+    if (tally.retired) result["retired"] = *tally.retired;
     std::cout << Dump(result);
   } else {
     std::cout << tally.accepted << " accepted, " << tally.duplicates << " duplicate, " << rejected
-              << " rejected" << (flags.dry_run ? " (dry run: nothing was sent)\n" : "\n");
+              << " rejected"
+              << (tally.retired ? absl::StrCat(", ", *tally.retired, " retired") : "")
+              << (flags.dry_run ? " (dry run: nothing was sent)\n" : "\n");
   }
   return status.ok() && rejected > 0 ? absl::Status(kSomeRowsRejected, "") : status;
 }
@@ -150,11 +174,21 @@ absl::Status ImportEvents(const Common& common, const ImportFlags& flags) {
   auto events = EventFile::Open(flags.file);
   RETURN_IF_ERROR(Within(flags.file.path, events.status()));
   RowIds ids;
+  std::optional<TenantSettings> settings;  // Asked for only if a row needs them.
   const std::function<absl::Status(const Row&, v1::Event&)> read = [&](const Row& row,
                                                                        v1::Event& event) {
     RETURN_IF_ERROR(events->Read(row, event));
     if (event.event_id().empty()) event.set_event_id(ids.Next(event));
-    return Read(event, absl::ToUnixMicros(absl::Now())).status();
+    if (!settings && !event.behavior().empty() &&
+        std::ranges::count(kBehaviorNames, event.behavior()) == 0) {
+      const auto asked = Connect(common).GetSettings();
+      if (!flags.dry_run) RETURN_IF_ERROR(asked.status());
+      settings = Read(asked.value_or(v1::GetSettingsResponse()).settings())
+                     .value_or(TenantUpdate{})
+                     .settings;
+    }
+    static const TenantSettings kUsual;
+    return Read(event, settings ? *settings : kUsual, absl::ToUnixMicros(absl::Now())).status();
   };
   absl::Status status = Run(
       common, flags, events->file(),

@@ -26,6 +26,8 @@ class CommandLine {
     AddRecommend();
     AddFeedback();
     AddScenario();
+    AddTenant();
+    AddUser();
     Add(app_, "stats", "Show a tenant's counts, Gini and coverage", "",
         [&] { return RunStats(common_); });
     Add(app_, "train", "Train on every event so far, and wait for it", "",
@@ -86,6 +88,11 @@ class CommandLine {
         ->delimiter(',')
         ->allow_extra_args(false)
         ->type_name("KEY=VALUE");
+  }
+
+  // A pair of flags that say yes or no. With neither, the value stays unset.
+  static void AddChoice(App& command, const std::string& names, std::optional<bool>& choice, const std::string& help) {
+    command.add_flag_function(names, [&choice](int64_t votes) { choice = votes > 0; }, help);
   }
 
   static void AddList(App& command, const std::string& name, std::vector<std::string>& list,
@@ -149,8 +156,10 @@ class CommandLine {
     };
     AddEventFlags(add("events", "Load events; loading them again adds nothing", ImportEvents),
                   import_.file);
-    AddFieldFlags(add("items", "Add or replace items; other columns are attributes", ImportItems),
-                  import_.file);
+    App& items = add("items", "Add or replace items; other columns are attributes", ImportItems);
+    items.add_flag("--replace", import_.replace,
+                   "Also retire the items that the file lacks, if no row is rejected");
+    AddFieldFlags(items, import_.file);
     AddFieldFlags(add("users", "Add or replace users; other columns are attributes", ImportUsers),
                   import_.file);
   }
@@ -168,8 +177,24 @@ class CommandLine {
     AddPairs(command, "--context", recommend_.context, "Facts about this request");
     AddList(command, "--candidates", recommend_.candidates, "Rank only these items");
     AddList(command, "--exclude", recommend_.exclude, "Leave these items out");
-    command.add_flag("--allow-repeats,!--no-repeats", recommend_.allow_repeats,
+    AddChoice(command, "--allow-repeats,!--no-repeats", recommend_.allow_repeats,
                      "Whether consumed items stay eligible");
+    AddList(command, "--external", recommend_.external, "Your own list, for the policy external");
+    AddList(command, "--similar-to", recommend_.similar_to, "Recommend around these items");
+    command.add_option("--similarity", recommend_.similarity, "alike or bought_together");
+    AddPairs(command, "--where", recommend_.where, "Only items with this value, or one of a|b");
+    AddPairs(command, "--cap", recommend_.cap,
+             "At most so many items for each value, as in brand=2");
+    command.add_option("--page-token", recommend_.page_token,
+                       "A next_page_token, which --json prints");
+    command.add_option("--recommendation-id", recommend_.recommendation_id,
+                       "Your own id for the list");
+    command.add_option("--request", recommend_.request,
+                       "Any further fields of the request, as JSON");
+    command.add_flag("--incognito", recommend_.incognito,
+                     "Neither read nor store the visitor's history");
+    command.add_flag("--explain", recommend_.explain,
+                     "Show each item's source, and what each stage added");
     command.add_flag("--dry-run", recommend_.dry_run, "Log and learn nothing");
   }
 
@@ -199,15 +224,75 @@ class CommandLine {
     command.add_option("--budget", scenario_.budget,
                        "The share of reward to give up for the long tail");
     command.add_option("--attribution-window", scenario_.attribution_window,
-                       "Seconds for which a showing can be rewarded");
+                       "Seconds for which an event that names no list rewards a showing");
+    command.add_option("--preset", scenario_.preset, "Start from home, similar, cart or news");
+    AddPairs(command, "--reward", scenario_.rewards, "What a behaviour earns, as in purchase=10");
+    AddChoice(command, "--count-on-impression,!--count-on-response", scenario_.count_on_impression,
+                     "When a showing counts");
+    command.add_option("--rest-after", scenario_.rest_after,
+                       "Rest an item that a visitor has ignored so often; 0 is never");
+    command.add_option("--rest-for", scenario_.rest_for, "Seconds for which it rests");
+    AddChoice(command, "--allow-repeats,!--no-repeats", scenario_.allow_repeats,
+                     "For requests that do not say");
+    command.add_option("--similarity", scenario_.similarity,
+                       "alike or bought_together, for requests that do not say");
+    AddChoice(command, "--around-cart,!--not-around-cart", scenario_.around_cart,
+                     "Recommend around the visitor's open cart");
+    AddList(command, "--variant", scenario_.variants,
+            "Start an experiment: NAME[:policy=P][:share=S][:budget=B] for each side, the control "
+            "first");
+    command.add_flag("--end-experiment", scenario_.end_experiment, "End the experiment")
+        ->excludes("--variant");
+  }
+
+  void AddTenant() {
+    App& group =
+        *app_.add_subcommand("tenant", "List, set up or delete tenants")->require_subcommand(1);
+    Add(group, "list", "List the tenants", "", [&] { return RunListTenants(common_); });
+    App& settings = Add(group, "settings", "Show or change a tenant's settings",
+                        "tenant settings --goal cart --behavior share=favorite:3",
+                        [&] { return RunTenantSettings(common_, tenant_); });
+    settings.add_option("--goal", tenant_.goal, "The behaviour that lists aim for, or auto");
+    AddPairs(settings, "--behavior", tenant_.behaviors,
+             "Add one, as NAME=LIKE or NAME=LIKE:REWARD");
+    Add(group, "delete", "Delete a tenant and all that it holds", "",
+        [&] { return RunDeleteTenant(common_, tenant_.name); })
+        .add_option("name", tenant_.name, "The tenant")
+        ->required();
+  }
+
+  void AddUser() {
+    App& group =
+        *app_.add_subcommand("user", "Merge, export or delete a user")->require_subcommand(1);
+    const auto add = [&](const std::string& name, const std::string& help, auto run) -> App& {
+      App& command = Add(group, name, help, "", [this, run] { return run(common_, user_); });
+      command.add_option("user", user_.user, "The user's id")->required();
+      return command;
+    };
+    add("merge", "Make two ids one user", RunMergeUsers)
+        .add_option("into", user_.into, "The id to merge it into")
+        ->required();
+    add("export", "Print all that is kept about a user", RunExportUser);
+    add("delete", "Forget a user, and refuse their later events", RunDeleteUser)
+        .add_flag("--session", user_.is_session, "The id is a session's");
   }
 
   void AddExport() {
     App& group = *app_.add_subcommand("export", "Write a tenant's data as JSON Lines")
                       ->require_subcommand(1);
-    Add(group, "decisions", "Lists served, with propensities and rewards",
-        "export decisions decisions.jsonl", [&] { return ExportDecisions(common_, export_); })
-        .add_option("file", export_.path, "The file, or - for standard output");
+    const auto add = [&](const std::string& kind, const std::string& help, auto run) -> App& {
+      App& command = Add(group, kind, help, "export " + kind + " " + kind + ".jsonl",
+                         [this, run] { return run(common_, export_); });
+      command.add_option("file", export_.path, "The file, or - for standard output");
+      return command;
+    };
+    add("events", "The events that histories hold", ExportEvents);
+    add("items", "Items, with their attributes", ExportItems);
+    add("users", "Users, with their attributes", ExportUsers);
+    add("embeddings", "Each item's vector", ExportEmbeddings);
+    add("decisions", "Lists served, with propensities and rewards", ExportDecisions)
+        .add_option("--format", export_.format, "vw is for Vowpal Wabbit's --cb_adf")
+        ->check(CLI::IsMember({"jsonl", "vw"}));
   }
 
   void AddEvalRanking(App& group) {
@@ -308,6 +393,8 @@ class CommandLine {
   RecommendFlags recommend_;
   FeedbackFlags feedback_;
   ScenarioFlags scenario_;
+  TenantFlags tenant_;
+  UserFlags user_;
   ExportFlags export_;
   RankingFlags ranking_;
   PolicyFlags policy_;

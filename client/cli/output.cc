@@ -52,6 +52,12 @@ std::string Dump(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
+absl::Status Print(const Common& common, const google::protobuf::Message& response,
+                   const std::string& text) {
+  std::cout << (common.json ? Dump(ToJson(response)) : text);
+  return absl::OkStatus();
+}
+
 absl::StatusOr<std::unique_ptr<std::ostream>> OpenOutput(const std::string& path) {
   if (path == "-") return std::make_unique<std::ostream>(std::cout.rdbuf());
   auto file = std::make_unique<std::ofstream>(path, std::ios::binary);

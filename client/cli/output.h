@@ -7,6 +7,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "client/cli/commands.h"
 
 namespace google::protobuf {
 class Message;
@@ -21,6 +22,10 @@ Json ToJson(const google::protobuf::Message& message);
 
 // On one line.
 std::string Dump(const Json& json);
+
+// Prints a call's response as JSON, or else the text.
+absl::Status Print(const Common& common, const google::protobuf::Message& response,
+                   const std::string& text);
 
 // A file, or standard output for "-".
 absl::StatusOr<std::unique_ptr<std::ostream>> OpenOutput(const std::string& path);

@@ -44,7 +44,7 @@ absl::Status ReadEvents(const FileOptions& options, const std::function<void(Eve
   return Within(options.path, ReadRows(events->file(), [&](const Row& row) -> absl::Status {
                   message.Clear();
                   RETURN_IF_ERROR(events->Read(row, message));
-                  ASSIGN_OR_RETURN(Event event, Read(message, now));
+                  ASSIGN_OR_RETURN(Event event, Read(message, {}, now));
                   visit(std::move(event));
                   return absl::OkStatus();
                 }));

@@ -3,6 +3,8 @@
 #include "core/base/status.h"
 #include "core/base/unique.h"
 #include "proto/convert/api.h"
+#include "proto/convert/lists.h"
+#include "proto/convert/settings.h"
 
 namespace longtail {
 namespace {

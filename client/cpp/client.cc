@@ -36,7 +36,9 @@ struct Client::Connection {
                                 grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
                                                              Response*),
                                 Request& request) {
-    if (request.tenant().empty()) request.set_tenant(options.tenant);
+    if constexpr (requires { request.tenant(); }) {
+      if (request.tenant().empty()) request.set_tenant(options.tenant);
+    }
     const Clock::time_point start = Clock::now();
     for (std::chrono::microseconds backoff = 20ms;;
          backoff = std::min<std::chrono::microseconds>(2 * backoff, 500ms)) {
@@ -134,6 +136,50 @@ absl::StatusOr<v1::UpdateScenarioResponse> Client::UpdateScenario(
 absl::StatusOr<v1::ExportDecisionsResponse> Client::ExportDecisions(
     v1::ExportDecisionsRequest request) const {
   return connection_->Call(connection_->admin, &v1::Admin::Stub::ExportDecisions, request);
+}
+
+absl::StatusOr<v1::ListItemsResponse> Client::ListItems(v1::ListItemsRequest request) const {
+  return connection_->Call(connection_->catalog, &v1::Catalog::Stub::ListItems, request);
+}
+
+absl::StatusOr<v1::ListUsersResponse> Client::ListUsers(v1::ListUsersRequest request) const {
+  return connection_->Call(connection_->catalog, &v1::Catalog::Stub::ListUsers, request);
+}
+
+absl::StatusOr<v1::MergeUsersResponse> Client::MergeUsers(v1::MergeUsersRequest request) const {
+  return connection_->Call(connection_->catalog, &v1::Catalog::Stub::MergeUsers, request);
+}
+
+absl::StatusOr<v1::ExportUserResponse> Client::ExportUser(v1::ExportUserRequest request) const {
+  return connection_->Call(connection_->catalog, &v1::Catalog::Stub::ExportUser, request);
+}
+
+absl::StatusOr<v1::GetSettingsResponse> Client::GetSettings(v1::GetSettingsRequest request) const {
+  return connection_->Call(connection_->admin, &v1::Admin::Stub::GetSettings, request);
+}
+
+absl::StatusOr<v1::UpdateTenantResponse> Client::UpdateTenant(
+    v1::UpdateTenantRequest request) const {
+  return connection_->Call(connection_->admin, &v1::Admin::Stub::UpdateTenant, request);
+}
+
+absl::StatusOr<v1::ListTenantsResponse> Client::ListTenants(v1::ListTenantsRequest request) const {
+  return connection_->Call(connection_->admin, &v1::Admin::Stub::ListTenants, request);
+}
+
+absl::StatusOr<v1::DeleteTenantResponse> Client::DeleteTenant(
+    v1::DeleteTenantRequest request) const {
+  return connection_->Call(connection_->admin, &v1::Admin::Stub::DeleteTenant, request);
+}
+
+absl::StatusOr<v1::ExportEventsResponse> Client::ExportEvents(
+    v1::ExportEventsRequest request) const {
+  return connection_->Call(connection_->admin, &v1::Admin::Stub::ExportEvents, request);
+}
+
+absl::StatusOr<v1::ExportEmbeddingsResponse> Client::ExportEmbeddings(
+    v1::ExportEmbeddingsRequest request) const {
+  return connection_->Call(connection_->admin, &v1::Admin::Stub::ExportEmbeddings, request);
 }
 
 }  // namespace longtail

@@ -37,6 +37,10 @@ class Client {
   absl::StatusOr<v1::UpsertUsersResponse> UpsertUsers(v1::UpsertUsersRequest request) const;
   absl::StatusOr<v1::GetUsersResponse> GetUsers(v1::GetUsersRequest request) const;
   absl::StatusOr<v1::DeleteUserResponse> DeleteUser(v1::DeleteUserRequest request) const;
+  absl::StatusOr<v1::ListItemsResponse> ListItems(v1::ListItemsRequest request) const;
+  absl::StatusOr<v1::ListUsersResponse> ListUsers(v1::ListUsersRequest request) const;
+  absl::StatusOr<v1::MergeUsersResponse> MergeUsers(v1::MergeUsersRequest request) const;
+  absl::StatusOr<v1::ExportUserResponse> ExportUser(v1::ExportUserRequest request) const;
 
   absl::StatusOr<v1::GetStatsResponse> GetStats(v1::GetStatsRequest request = {}) const;
   absl::StatusOr<v1::TrainResponse> Train(v1::TrainRequest request = {}) const;
@@ -44,6 +48,13 @@ class Client {
       v1::UpdateScenarioRequest request) const;
   absl::StatusOr<v1::ExportDecisionsResponse> ExportDecisions(
       v1::ExportDecisionsRequest request) const;
+  absl::StatusOr<v1::GetSettingsResponse> GetSettings(v1::GetSettingsRequest request = {}) const;
+  absl::StatusOr<v1::UpdateTenantResponse> UpdateTenant(v1::UpdateTenantRequest request) const;
+  absl::StatusOr<v1::ListTenantsResponse> ListTenants(v1::ListTenantsRequest request = {}) const;
+  absl::StatusOr<v1::DeleteTenantResponse> DeleteTenant(v1::DeleteTenantRequest request) const;
+  absl::StatusOr<v1::ExportEventsResponse> ExportEvents(v1::ExportEventsRequest request) const;
+  absl::StatusOr<v1::ExportEmbeddingsResponse> ExportEmbeddings(
+      v1::ExportEmbeddingsRequest request) const;
 
  private:
   struct Connection;

@@ -10,7 +10,7 @@
 #include "client/formats/open_bandit_log.h"
 #include "client/formats/table.h"
 #include "client/formats/yahoo_log.h"
-#include "longtail/v1/admin.pb.h"
+#include "longtail/v1/recommender.pb.h"
 #include "proto/convert/values.h"
 
 namespace longtail {
@@ -35,7 +35,8 @@ class ExportedLog : public DecisionLog {
         return Invalid("line ", line.number,
                        " is not a decision as longtail export decisions writes them");
       }
-      if (!scenario_.empty() && decision.scenario() != scenario_) continue;
+      if ((!scenario_.empty() && decision.scenario() != scenario_) || decision.items(0).unseen())
+        continue;
       RETURN_IF_ERROR(Within(absl::StrCat("line ", line.number), Read(decision, round)));
       return true;
     }

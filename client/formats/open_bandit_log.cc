@@ -9,13 +9,13 @@
 namespace longtail {
 namespace {
 
-constexpr std::array kFields = {Field::kItemId, Field::kUserId, Field::kTime};
+constexpr std::array kLogFields = {Field::kItemId, Field::kUserId, Field::kTime};
 constexpr std::array<std::string_view, 3> kPropensityNames = {"propensity_score", "propensity",
                                                               "pscore"};
 constexpr std::array<std::string_view, 2> kRewardNames = {"click", "reward"};
 
 absl::StatusOr<std::unique_ptr<RecordFile>> OpenRows(const FileOptions& options) {
-  return RecordFile::Open(options, kFields, [](const Header& header, const Fields& /*fields*/) {
+  return RecordFile::Open(options, kLogFields, [](const Header& header, const Fields& /*fields*/) {
     if (FindColumn(header, kPropensityNames) && FindColumn(header, kRewardNames))
       return absl::OkStatus();
     return Invalid("needs the columns propensity_score and click; it has ", ListColumns(header));

@@ -140,7 +140,7 @@ absl::StatusOr<Times> Times::Create(const FileOptions& options) {
 absl::StatusOr<Micros> Times::Read(std::string_view text) {
   const bool numeric = text.find_first_not_of("0123456789.,") == std::string_view::npos &&
                        text.find_first_of(".,") == text.find_last_of(".,");
-  const absl::StatusOr<Micros> time = numeric ? ReadNumber(text) : ReadDate(text);
+  absl::StatusOr<Micros> time = numeric ? ReadNumber(text) : ReadDate(text);
   if (time.ok()) return time;
   return absl::Status(time.status().code(),
                       absl::StrCat("time ", Quote(text), " ", time.status().message()));

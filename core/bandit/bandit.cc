@@ -30,14 +30,23 @@ Bandit::Occasion Bandit::Prepare(const Attributes& context, double exploration) 
   return occasion;
 }
 
-Bandit::Outlook Bandit::Predict(ItemIndex item, float log_share, const Occasion& occasion) const {
+Bandit::Outlook Bandit::Predict(ItemIndex item, std::span<const uint32_t> traits, float log_share,
+                                const Occasion& occasion) const {
   const float p = occasion.context_effect * shared.curve.Reward(log_share);
   if (arms.size() == 0) return {.shared = p, .mean = p, .bound = p};
-  const Arm::Estimate estimate = arms.Predict(item, occasion.context);
-  const float factor = std::max(1 + estimate.mean, kLeastFactor);
+  Arm::Estimate inherited;
+  for (const uint32_t trait : traits) {
+    const Arm::Estimate estimate = trait_arms.Predict(ItemIndex{trait}, occasion.context);
+    inherited.mean += estimate.mean / static_cast<float>(traits.size());
+    inherited.variance += estimate.variance / static_cast<float>(traits.size() * traits.size());
+  }
+  const Arm::Estimate own = arms.Predict(item, occasion.context);
+  const float trait_factor = std::max(1 + inherited.mean, kLeastFactor);
+  const float factor = trait_factor * std::max(1 + own.mean, kLeastFactor);
+  const float width =
+      occasion.width * std::sqrt(inherited.variance + (trait_factor * trait_factor * own.variance));
   const auto ceiling = static_cast<float>(shared.largest_reward);
-  return {p, factor, Bend(p * factor, ceiling),
-          Bend(p * (factor + (occasion.width * std::sqrt(estimate.variance))), ceiling)};
+  return {p, factor, trait_factor, Bend(p * factor, ceiling), Bend(p * (factor + width), ceiling)};
 }
 
 float Bandit::Commonality() const {
@@ -65,12 +74,12 @@ void Bandit::Reward(const Round& round, size_t position, double gain, double tot
   }
   unanswered = 0;
   if (gain <= 0 || (round.held && round.serial <= forgotten_serial)) return;
-  const Showing& showing = round.list[position];
+  const Showing& showing = round.list[position - round.first_position];
   shared.Reward(round.serial, showing.log_share, position, gain, total, now - round.time);
   // (r − μ)² = μ² + r² − 2·r·μ, and the showing has already added the first term.
   squared_errors += gain * ((2 * total) - gain - (2 * showing.expected * showing.factor));
   const double decayed = gain * DecayOver(arms.state().epoch - (round.time / kEpoch));
-  arms.Observe(showing.item, round.x, 0, decayed);
+  Teach(showing, round.x, 0, decayed);
   common.Observe(round.x, 0, decayed);
 }
 
@@ -80,11 +89,13 @@ void Bandit::Count(const Round& round) {
   if (!round.held) shared.Advance(round.time, round.serial);
   double expected = 0;
   double corrected = 0;
+  size_t traits = 0;
   for (size_t position = 0; position < round.list.size(); ++position) {
     const Showing& showing = round.list[position];
     const double m = decay * showing.expected;
-    shared.Show(round.serial, showing.log_share, position, showing.factor);
-    arms.Observe(showing.item, round.x, m, -m);
+    shared.Show(round.serial, showing.log_share, round.first_position + position, showing.factor);
+    Teach(showing, round.x, m, 0);
+    traits += showing.traits.size();
     expected += m;
     corrected += m * showing.factor;
     squared_errors += std::pow(showing.expected * showing.factor, 2);
@@ -94,16 +105,28 @@ void Bandit::Count(const Round& round) {
   squared_errors *= keep;
   expectation = keep * (expectation + expected);
   // Against a curve that is still a guess, all arms would seem to differ wildly from it.
-  if (shared.fitted()) arms.Tend(round.list.size(), round.x.size(), shared.Dispersion());
+  if (shared.fitted()) {
+    arms.Tend(round.list.size(), round.x.size(), shared.Dispersion());
+    trait_arms.Tend(traits, round.x.size(), shared.Dispersion());
+  }
   unanswered += expected / shared.Dispersion();
   const double without_context = corrected / round.context_effect;
   common.Observe(round.x, without_context, -without_context);
+}
+
+// S += m·xxᵀ and b += (reward − m)·x. The item's own arm learns what its traits' arms left.
+void Bandit::Teach(const Showing& showing, std::span<const float> x, double m, double reward) {
+  arms.Observe(showing.item, x, m * showing.trait_factor, reward - (m * showing.trait_factor));
+  for (const uint32_t trait : showing.traits) {
+    trait_arms.Observe(ItemIndex{trait}, x, m, reward - m);
+  }
 }
 
 void Bandit::Age(Micros now) {
   const int64_t epochs = (now / kEpoch) - arms.state().epoch;
   if (epochs <= 0) return;
   arms.SetEpoch(now / kEpoch);
+  trait_arms.SetEpoch(now / kEpoch);
   common.Decay(DecayOver(epochs));
 }
 

@@ -15,9 +15,11 @@ namespace longtail {
 // One item in one list, as the bandit saw it when the list was made.
 struct Showing {
   ItemIndex item{};
-  float log_share = 0;  // From the blend.
-  float expected = 0;   // m: the shared model's expected reward in this position.
-  float factor = 1;     // By which the item's arm corrected that.
+  float log_share = 0;           // From the blend.
+  float expected = 0;            // m: the shared model's expected reward in this position.
+  float factor = 1;              // By which the arms corrected that.
+  float trait_factor = 1;        // The part of that factor which came from its traits' arms.
+  std::vector<uint32_t> traits;  // Of the attributes that the request gave it.
 };
 
 // What a decision keeps, so that its rewards can be credited whenever they come.
@@ -27,7 +29,8 @@ struct Round {
   std::vector<float> x;
   float context_effect = 1;  // The factor in each m that came from x.
   std::vector<Showing> list;
-  bool held = false;  // It came during a silence, and its showings were not learned then.
+  uint32_t first_position = 0;  // Of the first showing.
+  bool held = false;            // It came during a silence, and its showings were not learned then.
 };
 
 // A scenario's served bandit. One model shared by all items expects a reward p from the blend's
@@ -38,9 +41,10 @@ struct Round {
 struct Bandit {
   struct Outlook {
     float shared = 0;  // p
-    float factor = 1;  // 1 + θᵀx
-    float mean = 0;    // p·factor, bent to stay under the largest reward.
-    float bound = 0;   // The same for p·(factor + α·sqrt(noise·xᵀA⁻¹x)).
+    float factor = 1;  // 1 + θᵀx, times the trait factor.
+    float trait_factor = 1;
+    float mean = 0;   // p·factor, bent to stay under the largest reward.
+    float bound = 0;  // The same for p·(factor + α·sqrt(noise·xᵀA⁻¹x)).
   };
 
   // What is worked out once for a request.
@@ -52,7 +56,8 @@ struct Bandit {
 
   // `exploration` scales α, from 0 to 1.
   Occasion Prepare(const Attributes& context, double exploration) const;
-  Outlook Predict(ItemIndex item, float log_share, const Occasion& occasion) const;
+  Outlook Predict(ItemIndex item, std::span<const uint32_t> traits, float log_share,
+                  const Occasion& occasion) const;
 
   // From 0 to 1: how much is left for all items to share. It falls as the learned prior shows that
   // arms differ widely by context, when they are better left to fit that by themselves.
@@ -76,6 +81,7 @@ struct Bandit {
   RewardModel shared;
   Arm common{kCommonPrior};  // What the context does to all items alike.
   Arms arms;
+  Arms trait_arms;  // For what candidates have in common, so that a new one is not a blank.
   double unanswered = kSilence;  // Rewards expected since the last one came.
   // Fading sums of squared errors and of m. Their ratio is the noise that each arm's regression
   // has.
@@ -86,6 +92,7 @@ struct Bandit {
 
  private:
   void Count(const Round& round);
+  void Teach(const Showing& showing, std::span<const float> x, double m, double reward);
   void Age(Micros now);
 };
 

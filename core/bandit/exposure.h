@@ -35,6 +35,7 @@ class Exposure {
   // The share of members shown at least once.
   double Coverage() const;
 
+  const ItemSet& member_set() const { return members_; }
   size_t members() const { return members_.size(); }
   const std::deque<ItemIndex>& showings() const { return showings_; }
 

@@ -25,11 +25,8 @@ bool IsFalse(const Attribute& attribute) {
 }
 
 uint64_t FeatureHash(const Attribute& attribute) {
-  const uint64_t name = StableHash(attribute.name);
-  if (Number(attribute) != nullptr) return name;
-  if (const auto* text = std::get_if<std::string>(&attribute.value)) return StableHash(*text, name);
-  const auto* member = std::get_if<double>(&attribute.value);
-  return Mix(name + (member != nullptr ? std::bit_cast<uint64_t>(*member) : 1));
+  return Number(attribute) != nullptr ? StableHash(attribute.name)
+                                      : HashValue(attribute.name, attribute.value);
 }
 
 // The mean and standard deviation, after pulling values in to fences set well outside the bulk.

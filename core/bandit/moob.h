@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "core/bandit/quota.h"
 #include "core/base/random.h"
 
 // MOOB: choosing by upper confidence bound, and by what the choice does to the Gini index.
@@ -21,6 +22,7 @@ struct MoobRule {
   size_t pool = 1;          // The paper's K: of the best this many, the least shown wins.
   float price = 0;          // μ: an offer is worth k_a − μ·rank.
   double random_share = 0;  // The chance that a slot is drawn at random from the shortlist.
+  std::optional<Quota> quota;
   std::optional<uint32_t>
       guest;             // An offer that takes the last slot, unless it wins an earlier one.
   size_t shortlist = 0;  // How many of the best offers a random slot is drawn from.

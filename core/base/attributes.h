@@ -1,15 +1,19 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
 namespace longtail {
 
+using AttributeValue = std::variant<double, bool, std::string>;
+
 // One named value of an item, a user or a request. A list is several values of one name.
 struct Attribute {
   std::string name;
-  std::variant<double, bool, std::string> value;
+  AttributeValue value;
   bool in_list = false;
 
   bool operator==(const Attribute&) const = default;
@@ -17,5 +21,11 @@ struct Attribute {
 
 // Ordered by name. Numbers are finite.
 using Attributes = std::vector<Attribute>;
+
+// Stable, and so fit to be stored.
+uint64_t HashValue(std::string_view name, const AttributeValue& value);
+
+// `over`, and those of `under` whose names it does not have.
+Attributes Overlay(Attributes over, const Attributes& under);
 
 }  // namespace longtail

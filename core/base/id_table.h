@@ -14,8 +14,8 @@ template <typename Index>
 class IdTable {
  public:
   IdTable() = default;
-  IdTable(IdTable&&) = default;
-  IdTable& operator=(IdTable&&) = default;
+  IdTable(IdTable&&) noexcept = default;
+  IdTable& operator=(IdTable&&) noexcept = default;
   IdTable(const IdTable&) = delete;  // The map's keys point into `ids_`.
   IdTable& operator=(const IdTable&) = delete;
   ~IdTable() = default;

@@ -37,6 +37,25 @@ class ItemSet {
     return true;
   }
 
+  void Unite(const ItemSet& other) {
+    words_.resize(std::max(words_.size(), other.words_.size()));
+    for (size_t word = 0; word < other.words_.size(); ++word) {
+      if (const uint64_t added = other.words_[word] & ~words_[word]; added != 0) {
+        words_[word] |= added;
+        size_ += std::popcount(added);
+      }
+    }
+  }
+
+  void Subtract(const ItemSet& other) {
+    for (size_t word = 0; word < std::min(words_.size(), other.words_.size()); ++word) {
+      if (const uint64_t removed = other.words_[word] & words_[word]; removed != 0) {
+        words_[word] ^= removed;
+        size_ -= std::popcount(removed);
+      }
+    }
+  }
+
   // Items 16·block to 16·block + 15, as the low bits.
   uint32_t Block16(size_t block) const {
     return block / 4 < words_.size() ? (words_[block / 4] >> (block % 4 * 16)) & 0xffff : 0;

@@ -10,6 +10,10 @@ ItemIndex Catalog::Put(Entry entry, Micros now) {
     if (edge) edges_.erase({*edge, item});
   }
   listed_ -= stored.standing == Standing::kListed ? 1 : 0;
+  if (stored.item.attributes != entry.item.attributes) {
+    index_.Remove(item, stored.item.attributes);
+    index_.Add(item, entry.item.attributes);
+  }
   stored = std::move(entry);
   listed_ += stored.standing == Standing::kListed ? 1 : 0;
   for (const auto& edge : {stored.item.available_from, stored.item.available_until}) {

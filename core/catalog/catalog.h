@@ -12,6 +12,7 @@
 #include "core/base/ids.h"
 #include "core/base/item_set.h"
 #include "core/base/time.h"
+#include "core/catalog/attribute_index.h"
 
 namespace longtail {
 
@@ -39,6 +40,7 @@ class Catalog {
   struct Entry {
     Item item;
     Standing standing = Standing::kListed;
+    Micros written = 0;  // The log's time when it was last upserted, or first named by an event.
   };
 
   // Adds or replaces an item, at a log time to which the catalogue has advanced.
@@ -57,6 +59,7 @@ class Catalog {
   // The listed items that can be shown at `now`, which may be ahead of the log.
   ItemSet Retrievable(Micros now) const;
 
+  const AttributeIndex& index() const { return index_; }
   size_t size() const { return entries_.size(); }
   size_t listed() const { return listed_; }
   uint64_t edits() const { return edits_; }
@@ -66,6 +69,7 @@ class Catalog {
 
   IdTable<ItemIndex> ids_;
   std::deque<Entry> entries_;
+  AttributeIndex index_;
   ItemSet retrievable_;                           // As of the log's time.
   std::set<std::pair<Micros, ItemIndex>> edges_;  // Window edges after that.
   size_t listed_ = 0;

@@ -33,8 +33,9 @@ HWY_INLINE void DescendOnce(UserIndex user, const std::array<ItemIndex, N>& item
   const auto direction = [&](size_t k) HWY_ATTR {
     auto sum = hn::Mul(hn::Set(d, shares[0]), hn::Load(d, h[0] + k));
 #pragma GCC unroll 4
-    for (size_t n = 1; n < N; ++n)
+    for (size_t n = 1; n < N; ++n) {
       sum = hn::MulAdd(hn::Set(d, shares[n]), hn::Load(d, h[n] + k), sum);
+    }
     return sum;
   };
   auto dot = hn::Zero(d);

@@ -19,8 +19,9 @@ void DescendGroup(std::span<const UserIndex> group, ItemIndex i, ItemIndex j, fl
   thread_local std::vector<float> before;
   mixed.assign(user.size(), 0);
   before.assign(user.begin(), user.end());
-  for (size_t m = 0; m < group.size(); ++m)
+  for (size_t m = 0; m < group.size(); ++m) {
     AddScaled(share(m), factors.users[Raw(group[m])], mixed);
+  }
   const float z = Dot(mixed, liked) + factors.biases[Raw(i)] - factors.Score(group[0], j);
   const float pull = rule.learning_rate / (1 + std::exp(std::min(z, 30.0F)));
   const float shrink = rule.learning_rate * rule.l2;
@@ -28,8 +29,9 @@ void DescendGroup(std::span<const UserIndex> group, ItemIndex i, ItemIndex j, fl
     AddScaled(-shrink, vector, vector);
     AddScaled(scale, direction, vector);
   };
-  for (size_t m = 0; m < group.size(); ++m)
+  for (size_t m = 0; m < group.size(); ++m) {
     move(factors.users[Raw(group[m])], pull * share(m), liked);
+  }
   AddScaled(-pull, other, user);
   move(liked, pull, mixed);
   move(other, -pull, before);

@@ -1,7 +1,7 @@
 #include "core/engine/fold.h"
 
-#include "core/base/hash.h"
 #include "core/engine/fold_events.h"
+#include "core/engine/showings.h"
 
 namespace longtail {
 namespace {
@@ -9,6 +9,16 @@ namespace {
 void UpdateMember(Tenant& tenant, ItemIndex item, Micros now) {
   const bool member = tenant.catalog.Read()->CanShow(item, now);
   tenant.exposure.Write()->SetMember(item, member);
+}
+
+// Makes a key stand for a user, and gives them its history. Returns how many actions moved.
+size_t Join(Tenant& tenant, const std::string& key, UserIndex user) {
+  const std::optional<UserIndex> former = tenant.users.Write()->Join(key, user);
+  if (!former) return 0;
+  const auto histories = tenant.histories.Write();
+  const std::vector<Action> moved = histories->Take(*former);
+  for (const Action& action : moved) histories->Add(user, action);
+  return moved.size();
 }
 
 // Folds each kind of change.
@@ -22,74 +32,114 @@ class Folder {
   }
 
   absl::StatusOr<Outcome> operator()(Decision& decision) const {
-    ASSIGN_OR_RETURN(auto* guarded, tenant_.scenarios.FindOrAdd("scenario", decision.scenario));
+    ASSIGN_OR_RETURN(const auto scenario,
+                     tenant_.scenarios.FindOrAdd("scenario", decision.scenario));
     const Visitor& visitor = decision.visitor;
+    // Its visitor was deleted while it was on its way.
+    if (tenant_.users.Read()->IsErased(visitor, now_)) return Outcome{};
     if (!visitor.user_id.empty() && !visitor.session_id.empty()) AdmitVisitor(tenant_, visitor);
     for (const std::string& id : decision.new_item_ids) decision.shortlist.push_back(Candidate(id));
-    decision.new_item_ids.clear();
 
     KeptDecision kept;
     kept.round = {.serial = NextSerial(), .time = now_, .context_effect = decision.context_effect};
     kept.round.list.reserve(decision.slots.size());
-    for (const Slot& slot : decision.slots) {
-      kept.round.list.push_back(
-          {Candidate(slot.item_id), slot.log_share, slot.expected, slot.factor});
+    for (Slot& slot : decision.slots) {
+      if (!decision.new_item_ids.empty()) slot.showing.item = Candidate(slot.item_id);
+      kept.round.list.push_back(slot.showing);
     }
+    decision.new_item_ids.clear();
     kept.decision = std::move(decision);
-    Learn(*guarded->Write(), kept);
-    if (kept.teaches) {
-      const auto exposure = tenant_.exposure.Write();
-      for (const Showing& showing : kept.round.list) exposure->Show(showing.item);
-    }
+    LearnDecision(tenant_, *scenario->Write(), kept);
     ledger_.AddDecision(name_, kept);
     return Outcome{.accepted = 1};
   }
 
   absl::StatusOr<Outcome> operator()(ItemUpserts& upserts) const {
-    for (Item& item : upserts.items) PutItem(tenant_, {std::move(item)}, now_);
+    for (Item& item : upserts.items) {
+      PutItem(tenant_, {std::move(item), Standing::kListed, now_}, now_);
+    }
     return Outcome{.accepted = upserts.items.size()};
   }
 
   absl::StatusOr<Outcome> operator()(const ItemDeletions& deletions) const {
     Outcome outcome;
-    for (const std::string& id : deletions.item_ids) {
-      const auto item = tenant_.catalog.Read()->Find(id);
-      if (item && (*tenant_.catalog.Read())[*item].standing != Standing::kDeleted)
-        ++outcome.accepted;
-      // Even an unknown id leaves its mark, since its events may still be on their way.
-      PutItem(tenant_, {{.id = id}, Standing::kDeleted}, now_);
+    // Even an unknown id leaves its mark, since its events may still be on their way.
+    for (const std::string& id : deletions.item_ids) outcome.accepted += Delete(id) ? 1 : 0;
+    const size_t swept = deletions.written_before ? tenant_.catalog.Read()->size() : 0;
+    for (uint32_t item = 0; item < swept; ++item) {
+      const Catalog::Entry& entry =
+          (*tenant_.catalog.Read())[ItemIndex{item}];  // Only the fold changes it.
+      if (entry.standing == Standing::kListed && entry.written < *deletions.written_before) {
+        outcome.accepted += Delete(entry.item.id) ? 1 : 0;
+      }
     }
     return outcome;
   }
 
   absl::StatusOr<Outcome> operator()(UserUpserts& upserts) const {
     for (User& user : upserts.users) {
+      const std::string key = Visitor{user.id}.Key();
       const auto users = tenant_.users.Write();
-      users->SetAttributes(users->Intern(Visitor{.user_id = user.id}.Key()),
-                           std::move(user.attributes));
+      users->Lift(key);
+      users->SetAttributes(users->Intern(key), std::move(user.attributes));
     }
     return Outcome{.accepted = upserts.users.size()};
   }
 
+  absl::StatusOr<Outcome> operator()(const UserMerge& merge) const {
+    std::string from = Visitor{merge.from_user_id}.Key();
+    const Visitor into{merge.into_user_id};
+    {
+      const auto users = tenant_.users.Read();
+      if (users->IsErased(from, now_) || users->IsErased(into, now_)) {
+        return Invalid("from_user_id or into_user_id was deleted");
+      }
+      if (const auto owner = users->Find(from)) from = users->Key(*owner);
+    }
+    const size_t moved = Join(tenant_, from, *AdmitVisitor(tenant_, into));
+    tenant_.counters.Write()->actions += moved;
+    return Outcome{.accepted = moved};
+  }
+
   absl::StatusOr<Outcome> operator()(const UserDeletion& deletion) const {
-    const auto user = tenant_.users.Read()->Find(Visitor{.user_id = deletion.user_id}.Key());
+    const std::optional<UserIndex> user =
+        tenant_.users.Write()->Erase(deletion.visitor.Key(), now_);
     if (!user) return Outcome{};
-    tenant_.users.Write()->Erase(*user);
     const size_t erased = tenant_.histories.Write()->Take(*user).size();
     tenant_.counters.Write()->actions += erased;
     return Outcome{.accepted = 1};
   }
 
   absl::StatusOr<Outcome> operator()(const ScenarioUpdate& update) const {
-    ASSIGN_OR_RETURN(auto* guarded, tenant_.scenarios.FindOrAdd("scenario", update.scenario));
+    ASSIGN_OR_RETURN(const auto guarded, tenant_.scenarios.FindOrAdd("scenario", update.scenario));
     const auto scenario = guarded->Write();
-    ScenarioSettings& settings = scenario->settings;
-    if (update.settings.policy) settings.policy = update.settings.policy;
-    if (update.settings.budget) settings.budget = update.settings.budget;
-    if (update.settings.attribution_window)
-      settings.attribution_window = update.settings.attribution_window;
+    if (update.settings.variants && update.settings.variants != scenario->settings.variants) {
+      scenario->cohorts.assign(update.settings.variants->size(),
+                               {.budget = {.log_price = scenario->budget.log_price}});
+      scenario->experiment_start = now_;
+    }
+    if (update.reset) scenario->settings = {.variants = scenario->settings.variants};
+    scenario->settings.Merge(update.settings);
     return Outcome{.accepted = 1};
   }
+
+  absl::StatusOr<Outcome> operator()(const TenantUpdate& update) const {
+    TenantSettings settings = *tenant_.settings.Read();
+    for (const auto& [name, behavior] : update.settings.behaviors) {
+      settings.behaviors[name] = behavior;
+    }
+    if (settings.behaviors.size() > limits::kCustomBehaviors) {
+      return Invalid("behaviors would be over the limit of ", limits::kCustomBehaviors);
+    }
+    const bool new_goal = update.sets_goal && settings.goal != update.settings.goal;
+    if (new_goal) settings.goal = update.settings.goal;
+    *tenant_.settings.Write() = std::move(settings);
+    // Every action means something else under a new goal, which makes the learner train afresh.
+    if (new_goal) tenant_.counters.Write()->actions += TotalInterest(*tenant_.histories.Read());
+    return Outcome{.accepted = 1};
+  }
+
+  absl::StatusOr<Outcome> operator()(const TenantDeletion& /*deletion*/) const { return Outcome{}; }
 
  private:
   uint64_t NextSerial() const {
@@ -103,20 +153,12 @@ class Folder {
     return item ? *item : PutItem(tenant_, {{.id = id}, Standing::kCandidate}, now_);
   }
 
-  static void Learn(Scenario& scenario, KeptDecision& kept) {
-    const Decision& decision = kept.decision;
-    ++scenario.decisions;
-    scenario.impressions += decision.slots.size();
-    const std::string visitor = decision.visitor.Key();
-    kept.teaches = visitor.empty() || scenario.fair_share.Admit(StableHash(visitor));
-    if (!kept.teaches) return;
-    scenario.bandit.features.Learn(decision.context);
-    kept.round.x = scenario.bandit.features.Encode(decision.context);
-    scenario.bandit.Show(kept.round);
-    if (decision.policy == Policy::kLongtail) {
-      scenario.budget.Spend(scenario.settings.Budget(), decision.greedy_reward,
-                            decision.served_reward);
-    }
+  // Returns whether the item existed.
+  bool Delete(const std::string& id) const {
+    const auto item = tenant_.catalog.Read()->Find(id);
+    const bool existed = item && (*tenant_.catalog.Read())[*item].standing != Standing::kDeleted;
+    PutItem(tenant_, {{.id = id}, Standing::kDeleted}, now_);
+    return existed;
   }
 
   const std::string& name_;
@@ -125,15 +167,32 @@ class Folder {
   Micros now_;
 };
 
-}  // namespace
-
-absl::StatusOr<Outcome> Fold(Record record, Tenants& tenants, Ledger& ledger) {
-  ASSIGN_OR_RETURN(Tenant * tenant, tenants.FindOrAdd("tenant", record.tenant));
+absl::StatusOr<Outcome> FoldChange(Record& record, Tenants& tenants, Ledger& ledger) {
+  if (std::holds_alternative<TenantDeletion>(record.change)) {
+    return Outcome{.accepted = tenants.Erase(record.tenant) ? 1U : 0U};
+  }
+  // A decision names items by index, which means nothing if its tenant was deleted meanwhile.
+  const auto* decision = std::get_if<Decision>(&record.change);
+  if (decision != nullptr && decision->tenant_born != 0 &&
+      decision->tenant_born != tenants.FindOrEmpty(record.tenant)->counters.Read()->born) {
+    return Outcome{};
+  }
+  ASSIGN_OR_RETURN(const std::shared_ptr<Tenant> tenant,
+                   tenants.FindOrAdd("tenant", record.tenant));
+  if (tenant->counters.Read()->born == 0) tenant->counters.Write()->born = record.time;
   if (tenant->catalog.Read()->HasWindowEdgeBy(record.time)) {
     const std::vector<ItemIndex> changed = tenant->catalog.Write()->Advance(record.time);
     for (const ItemIndex item : changed) UpdateMember(*tenant, item, record.time);
   }
   return std::visit(Folder(record.tenant, *tenant, ledger, record.time), record.change);
+}
+
+}  // namespace
+
+absl::StatusOr<Outcome> Fold(Record record, Tenants& tenants, Ledger& ledger) {
+  absl::StatusOr<Outcome> outcome = FoldChange(record, tenants, ledger);
+  if (outcome.ok()) outcome->time = record.time;
+  return outcome;
 }
 
 ItemIndex PutItem(Tenant& tenant, Catalog::Entry entry, Micros now) {
@@ -147,10 +206,8 @@ std::optional<UserIndex> AdmitVisitor(Tenant& tenant, const Visitor& visitor) {
   if (key.empty()) return std::nullopt;
   const auto known = tenant.users.Read()->Find(key);
   const UserIndex user = known ? *known : tenant.users.Write()->Intern(key);
-  if (visitor.user_id.empty() || visitor.session_id.empty()) return user;
-  if (const auto session = tenant.users.Write()->Join(visitor.SessionKey(), user)) {
-    const auto histories = tenant.histories.Write();
-    for (const Action& action : histories->Take(*session)) histories->Add(user, action);
+  if (!visitor.user_id.empty() && !visitor.session_id.empty()) {
+    Join(tenant, visitor.SessionKey(), user);
   }
   return user;
 }

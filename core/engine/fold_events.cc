@@ -4,6 +4,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "core/engine/fold.h"
+#include "core/engine/showings.h"
 
 namespace longtail {
 namespace {
@@ -21,7 +22,11 @@ class EventFolder {
   absl::Status Apply(Event& event, uint64_t serial) {
     at_.serial = serial;
     const Micros time = std::min(event.time.value_or(at_.time), at_.time);
+    RETURN_IF_ERROR(CheckErasure(event.visitor, time));
     ASSIGN_OR_RETURN(std::optional<KeptDecision> kept, FindDecision(event, time));
+    if (kept && tenant_.users.Read()->IsErased(kept->decision.visitor, kept->round.time)) {
+      kept.reset();
+    }
     if (kept) RETURN_IF_ERROR(Complete(event, kept->decision));
     const bool credited = kept && Credit(event, time, *kept);
     if (!credited && !event.recommendation_id.empty()) ++counters_.unmatched_rewards;
@@ -40,6 +45,16 @@ class EventFolder {
   }
 
  private:
+  absl::Status CheckErasure(Visitor& visitor, Micros time) const {
+    const auto users = tenant_.users.Read();
+    if (users->IsErased(visitor, time)) {
+      return Invalid(visitor.user_id.empty() ? "session_id" : "user_id", " was deleted");
+    }
+    if (users->IsErased(Visitor{.session_id = visitor.session_id}, time)) {
+      visitor.session_id.clear();
+    }
+    return absl::OkStatus();
+  }
   absl::StatusOr<std::optional<KeptDecision>> FindDecision(const Event& event, Micros time) const {
     if (!event.recommendation_id.empty()) return ledger_.FindDecision(at_, event.recommendation_id);
     const Micros horizon = at_.time - limits::kAttributionWindow;
@@ -68,7 +83,7 @@ class EventFolder {
   // Returns whether the decision showed the event's item, recently enough.
   bool Credit(const Event& event, Micros time, KeptDecision& kept) const {
     const auto slot = std::ranges::find(kept.decision.slots, event.item_id, &Slot::item_id);
-    auto* guarded = tenant_.scenarios.Find(kept.decision.scenario);
+    const auto guarded = tenant_.scenarios.Find(kept.decision.scenario);
     if (slot == kept.decision.slots.end() || guarded == nullptr ||
         (event.recommendation_id.empty() &&
          time - kept.round.time > guarded->Read()->settings.AttributionWindow()) ||
@@ -76,20 +91,7 @@ class EventFolder {
       return false;
     }
     const auto position = static_cast<uint32_t>(slot - kept.decision.slots.begin());
-    const auto reward = static_cast<float>(
-        event.reward.value_or(RewardOf(event.behavior.value_or(Behavior::kImpression))));
-    if (reward == 0 && !event.reward) return true;
-    const float before = kept.RewardBefore(position, at_.serial);
-    const float gain = std::max(0.0F, reward - before);
-    {
-      const auto scenario = guarded->Write();
-      if (kept.teaches) scenario->bandit.Reward(kept.round, position, gain, reward, at_.time);
-      scenario->rewarded_impressions += gain > 0 && before == 0 ? 1 : 0;
-      scenario->reward += gain;
-    }
-    if (gain > 0) {
-      std::erase_if(kept.credits, [&](const auto& credit) { return credit.serial == at_.serial; });
-      kept.credits.push_back({position, reward, at_.serial});
+    if (CreditShowing(tenant_, *guarded->Write(), kept, position, event, at_)) {
       ledger_.UpdateDecision(at_.tenant, kept);
     }
     return true;
@@ -102,7 +104,9 @@ class EventFolder {
         item && (*tenant_.catalog.Read())[*item].standing == Standing::kCandidate;
     // What a caller only ever offered is an arm and nothing more, however often it is clicked.
     if (candidate && followed_a_list) return;
-    if (!item || candidate) item = PutItem(tenant_, {{.id = event.item_id}}, at_.time);
+    if (!item || candidate) {
+      item = PutItem(tenant_, {{.id = event.item_id}, Standing::kListed, at_.time}, at_.time);
+    }
     if (!event.behavior || event.behavior == Behavior::kImpression) return;
 
     const Action action{time, *event.behavior, *item, static_cast<float>(event.value)};
@@ -124,7 +128,8 @@ class EventFolder {
 
 absl::StatusOr<Outcome> FoldEvents(std::span<Event> events, std::string_view tenant_name,
                                    Tenant& tenant, Ledger& ledger, Micros now) {
-  const LogPoint start{tenant_name, tenant.counters.Read()->serial + 1, now};
+  const Counters counters = *tenant.counters.Read();
+  const LogPoint start{tenant_name, counters.serial + 1, now, counters.born};
   std::vector<std::string_view> ids;
   ids.reserve(events.size());
   for (const Event& event : events) ids.emplace_back(event.id);

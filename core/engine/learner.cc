@@ -92,8 +92,9 @@ Histories Learner::CopyLog() {
         slice[i].assign(history.begin(), history.end());
       }
     }
-    for (uint32_t i = 0; i < slice.size(); ++i)
+    for (uint32_t i = 0; i < slice.size(); ++i) {
       log.Restore(UserIndex{first + i}, std::move(slice[i]));
+    }
   }
   const std::deque<Action> anonymous = tenant_.histories.Read()->anonymous();
   for (const Action& action : anonymous) log.AddAnonymous(action);
@@ -102,7 +103,8 @@ Histories Learner::CopyLog() {
 
 Inventory Learner::TakeInventory(Micros now) {
   catalog_edits_ = tenant_.catalog.Read()->edits();
-  Inventory inventory{.current = tenant_.catalog.Read()->Retrievable(now)};
+  Inventory inventory{.goal = tenant_.settings.Read()->goal};
+  inventory.current = tenant_.catalog.Read()->Retrievable(now);
   const size_t items = tenant_.catalog.Read()->size();
   for (uint32_t first = 0; first < items; first += kSlice) {
     const auto catalog = tenant_.catalog.Read();

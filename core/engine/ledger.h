@@ -17,17 +17,21 @@ struct KeptDecision {
   struct Credit {
     uint32_t position = 0;
     float reward = 0;
-    uint64_t serial = 0;  // Of the event that earned it.
+    uint64_t serial = 0;   // Of the event that earned it.
+    bool reached = false;  // Whether that was a goal event.
+    bool held = false;     // Round::held, if that event made the showing count.
   };
 
-  // The largest reward that events before `serial` earned for a slot.
-  float RewardBefore(size_t position, uint64_t serial) const {
-    float reward = 0;
+  // What events before `serial` did for a slot: the first one's credit, raised by the others'.
+  std::optional<Credit> CreditBefore(size_t position, uint64_t serial) const {
+    std::optional<Credit> sum;
     for (const Credit& credit : credits) {
-      if (credit.position == position && credit.serial < serial)
-        reward = std::max(reward, credit.reward);
+      if (credit.position != position || credit.serial >= serial) continue;
+      if (!sum) sum = credit;
+      sum->reward = std::max(sum->reward, credit.reward);
+      sum->reached |= credit.reached;
     }
-    return reward;
+    return sum;
   }
 
   Decision decision;
@@ -41,6 +45,7 @@ struct LogPoint {
   std::string_view tenant;
   uint64_t serial = 0;
   Micros time = 0;
+  Micros since = 0;  // Entries from before this belong to a deleted tenant of the same name.
 };
 
 // The facts that are too many for memory: event ids and recent decisions. Only the fold calls it.

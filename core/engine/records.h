@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/bandit/bandit.h"
 #include "core/base/attributes.h"
 #include "core/catalog/catalog.h"
 #include "core/engine/settings.h"
@@ -23,6 +24,7 @@ struct Event {
   double value = 0;
   std::string recommendation_id;
   std::optional<double> reward;
+  std::string custom_behavior;  // The name of one that the settings add; `behavior` is its like.
 };
 
 struct EventBatch {
@@ -33,9 +35,19 @@ struct Slot {
   std::string item_id;
   float score = 0;
   float propensity = 1;
-  float log_share = 0;
-  float expected = 0;  // m
-  float factor = 1;    // By which the item's arm corrected that.
+  Showing showing;
+};
+
+// Why an item is in a list. Its score is the shared reward, the correction and the boost together.
+struct Explanation {
+  Source source = Source::kCatalog;
+  float blend_share = 0;
+  float shared_reward = 0;
+  float arm_correction = 0;
+  float boost = 0;
+  float exploration = 0;
+  float exposure_price = 0;
+  bool random = false;
 };
 
 // A list that was served. It carries all that the fold needs of the models that made it, so that
@@ -53,6 +65,11 @@ struct Decision {
   float context_effect = 1;
   float greedy_reward = 0;  // Expected of the best list.
   float served_reward = 0;  // Expected of this one.
+  std::string variant;
+  uint32_t cluster = 0;
+  bool counts_on_impression = false;
+  Micros tenant_born = 0;
+  std::vector<Explanation> explanations;  // For each slot, if they were asked for. Not stored.
 };
 
 struct ItemUpserts {
@@ -61,6 +78,7 @@ struct ItemUpserts {
 
 struct ItemDeletions {
   std::vector<std::string> item_ids;
+  std::optional<Micros> written_before;  // And all the items that have not been written since.
 };
 
 struct User {
@@ -72,17 +90,30 @@ struct UserUpserts {
   std::vector<User> users;
 };
 
+struct UserMerge {
+  std::string from_user_id;
+  std::string into_user_id;
+};
+
 struct UserDeletion {
-  std::string user_id;
+  Visitor visitor;
 };
 
 struct ScenarioUpdate {
   std::string scenario;
   ScenarioSettings settings;
+  bool reset = false;  // Whether all but the variants go back to their defaults first.
 };
 
+struct TenantUpdate {
+  TenantSettings settings;
+  bool sets_goal = false;
+};
+
+struct TenantDeletion {};
+
 using Change = std::variant<EventBatch, Decision, ItemUpserts, ItemDeletions, UserUpserts,
-                            UserDeletion, ScenarioUpdate>;
+                            UserMerge, UserDeletion, ScenarioUpdate, TenantUpdate, TenantDeletion>;
 
 struct Record {
   std::string tenant;
@@ -100,6 +131,7 @@ struct Outcome {
   uint64_t accepted = 0;
   uint64_t duplicates = 0;
   std::vector<Rejection> rejected;
+  Micros time = 0;  // The record's.
 };
 
 }  // namespace longtail

@@ -5,7 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "core/base/limits.h"
-#include "core/base/status.h"
+#include "core/base/names.h"
 
 namespace longtail {
 namespace {
@@ -53,8 +53,9 @@ absl::Status CheckOptionalId(std::string_view field, std::string_view id) {
 absl::Status CheckIds(std::string_view field, const std::vector<std::string>& ids, size_t most) {
   RETURN_IF_ERROR(CheckSize(field, ids.size(), most));
   for (size_t i = 0; i < ids.size(); ++i) {
-    if (!CheckId(field, ids[i]).ok())
+    if (!CheckId(field, ids[i]).ok()) {
       return CheckId(absl::StrCat(Absl(field), "[", i, "]"), ids[i]);
+    }
   }
   return absl::OkStatus();
 }
@@ -88,9 +89,24 @@ absl::Status Check(const Query& query) {
     return Invalid("candidate_scores must have one value for each of candidate_ids");
   }
   for (const double score : query.candidate_scores) {
-    if (!(score > 0 && std::isfinite(score)))
+    if (!(score > 0 && std::isfinite(score))) {
       return Invalid("candidate_scores must be finite and above 0, not ", score);
+    }
   }
+  for (const Attributes& attributes : query.candidate_attributes) {
+    RETURN_IF_ERROR(CheckAttributes("candidates.attributes", attributes));
+  }
+  for (const Boost& boost : query.boosts) {
+    RETURN_IF_ERROR(CheckRange("boosts.factor", boost.factor, 1e-6, 1e6));
+  }
+  if (query.cap) {
+    RETURN_IF_ERROR(CheckId("cap.attribute", query.cap->attribute));
+    RETURN_IF_ERROR(CheckRange("cap.max_items",
+                               static_cast<double>(static_cast<int64_t>(query.cap->most)), 1,
+                               limits::kCount));
+  }
+  RETURN_IF_ERROR(CheckIds("external_ids", query.external_ids, limits::kCandidates));
+  RETURN_IF_ERROR(CheckIds("similar_to", query.similar_to, limits::kSeeds));
   return CheckIds("exclude_ids", query.exclude_ids, limits::kExclusions);
 }
 
@@ -100,8 +116,9 @@ absl::Status Check(const Event& event, Micros now) {
   RETURN_IF_ERROR(CheckOptionalId("recommendation_id", event.recommendation_id));
   const bool answers_a_list = !event.recommendation_id.empty();
   RETURN_IF_ERROR((answers_a_list ? CheckOptionalId : CheckId)("item_id", event.item_id));
-  if (!event.behavior && !event.reward)
+  if (!event.behavior && !event.reward) {
     return Invalid("behavior is required, unless reward is set");
+  }
   if (event.time && *event.time < 0) return Invalid("time is before 1970");
   if (event.time && *event.time > now + limits::kClockSkew) {
     return Invalid("time is more than a day in the future");
@@ -124,11 +141,61 @@ absl::Status Check(const User& user) {
   return CheckAttributes("attributes", user.attributes);
 }
 
-absl::Status Check(const ScenarioSettings& settings) {
-  RETURN_IF_ERROR(CheckRange("budget", settings.Budget(), 0, 0.5));
+absl::Status Check(const ScenarioSettings& settings, const TenantSettings& tenant) {
+  constexpr double kMostBudget = 0.5;
+  RETURN_IF_ERROR(CheckRange("budget", settings.Budget(), 0, kMostBudget));
   const Micros window = settings.AttributionWindow();
-  if (window >= kSecond && window <= limits::kAttributionWindow) return absl::OkStatus();
-  return Invalid("attribution_window must be from 1 second to 7 days");
+  if (window < kSecond || window > limits::kAttributionWindow) {
+    return Invalid("attribution_window must be from 1 second to 7 days");
+  }
+  if (settings.RestFor() < kSecond || settings.RestFor() > 365 * kDay) {
+    return Invalid("rest_for must be from 1 second to 365 days");
+  }
+  RETURN_IF_ERROR(CheckRange("rest_after", settings.rest_after.value_or(0), 0, 1000));
+  for (const auto& [name, reward] : settings.rewards) {
+    Event named;
+    RETURN_IF_ERROR(Within("rewards", NameBehavior(name, tenant, named)));
+    RETURN_IF_ERROR(CheckRange("rewards." + name, reward, 0,
+                               name == Name(Behavior::kImpression) ? 0 : limits::kReward));
+  }
+  const std::vector<Variant> variants = settings.variants.value_or(std::vector<Variant>());
+  RETURN_IF_ERROR(CheckSize("variants", variants.size(), limits::kVariants));
+  for (const Variant& variant : variants) {
+    RETURN_IF_ERROR(CheckName("variants.name", variant.name));
+    if (std::ranges::count(variants, variant.name, &Variant::name) > 1) {
+      return Invalid("variants has \"", variant.name, "\" twice");
+    }
+    RETURN_IF_ERROR(CheckRange("variants.share", variant.share, 1e-6, 1e6));
+    RETURN_IF_ERROR(CheckRange("variants.budget", variant.budget.value_or(0), 0, kMostBudget));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Check(const TenantSettings& settings) {
+  if (settings.goal && !IsPositive(*settings.goal)) {
+    return Invalid("goal must be auto, view, click, favorite, cart or purchase");
+  }
+  RETURN_IF_ERROR(CheckSize("behaviors", settings.behaviors.size(), limits::kCustomBehaviors));
+  for (const auto& [name, behavior] : settings.behaviors) {
+    RETURN_IF_ERROR(CheckName("each name in behaviors", name));
+    if (std::ranges::count(kBehaviorNames, name) > 0) {
+      return Invalid("behaviors: ", name,
+                     " is built in; a scenario's rewards can change what it earns");
+    }
+    RETURN_IF_ERROR(
+        CheckRange("behaviors.reward", behavior.reward.value_or(0), 0, limits::kReward));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status NameBehavior(std::string_view name, const TenantSettings& tenant, Event& event) {
+  if (const auto custom = tenant.behaviors.find(name); custom != tenant.behaviors.end()) {
+    event.behavior = custom->second.like;
+    event.custom_behavior = name;
+    return absl::OkStatus();
+  }
+  ASSIGN_OR_RETURN(event.behavior, ParseName<Behavior>("behavior", name, kBehaviorNames));
+  return absl::OkStatus();
 }
 
 }  // namespace longtail

@@ -20,6 +20,10 @@ absl::Status Check(const Query& query);
 absl::Status Check(const Event& event, Micros now);
 absl::Status Check(const Item& item);
 absl::Status Check(const User& user);
-absl::Status Check(const ScenarioSettings& settings);
+absl::Status Check(const ScenarioSettings& settings, const TenantSettings& tenant);
+absl::Status Check(const TenantSettings& settings);
+
+// Sets an event's behaviour from its name, which is a built-in one or one of the tenant's.
+absl::Status NameBehavior(std::string_view name, const TenantSettings& tenant, Event& event);
 
 }  // namespace longtail

@@ -47,8 +47,9 @@ class History : public Popular {
     for (const Affinity& own :
          Summarize(log_->Of(user), confidence_, timeline, timeline.latest()).items) {
       // Popularity is left to break ties.
-      if (own.confidence > 0)
+      if (own.confidence > 0) {
         scores[Raw(own.item)] += 1 + (by_popularity_ ? 0 : 1000 * own.confidence);
+      }
     }
   }
 

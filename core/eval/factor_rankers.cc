@@ -26,8 +26,9 @@ class FactorRanker : public Ranker {
     model.Grow(split.train.users(), split.items);
     Preferences preferences;
     Prepare(split);
-    for (uint32_t user = 0; user < split.train.users(); ++user)
+    for (uint32_t user = 0; user < split.train.users(); ++user) {
       Append(split, UserIndex{user}, preferences);
+    }
     // At the paper's rate, a small log needs many epochs, and a large one cannot afford them.
     constexpr size_t kSteps = 40'000'000;
     const size_t usual =
@@ -44,8 +45,9 @@ class FactorRanker : public Ranker {
              std::span<float> scores) override {
     std::ranges::copy(factors_.biases, scores.begin());
     if (Raw(user) >= factors_.users.rows()) return;
-    for (size_t k = 0; k < factors_.count; ++k)
+    for (size_t k = 0; k < factors_.count; ++k) {
       AddScaled(factors_.users[Raw(user)][k], columns_[k].first(scores.size()), scores);
+    }
   }
 
  protected:

@@ -14,8 +14,9 @@ constexpr Prior kIdentity;
 
 double Separation(std::span<const float> theta, std::span<const float> truth) {
   double squares = 0;
-  for (size_t k = 0; k < truth.size(); ++k)
+  for (size_t k = 0; k < truth.size(); ++k) {
     squares += std::pow(truth[k] - (k < theta.size() ? theta[k] : 0), 2);
+  }
   return std::sqrt(squares);
 }
 
@@ -31,8 +32,9 @@ class PerArm : public ScoringPlayer {
       alpha_ = spec.Number("alpha", spec.name() == "linucb" ? 1 : kPaperAlpha, 0, 100);
     }
     if (spec.name() == "moob") rule_.pool = spec.Count("pool", kPaperPool, 1, 10'000);
-    if (spec.name() == "priced-moob")
+    if (spec.name() == "priced-moob") {
       rule_.price = static_cast<float>(spec.Number("price", 0.3, 0, 1e6));
+    }
   }
 
   std::optional<double> Estimate(const Visit& visit, ItemIndex item) override {
@@ -68,8 +70,9 @@ class PerArm : public ScoringPlayer {
   }
 
   void Heard(const Reaction& reaction) override {
-    if (reaction.reward > 0)
+    if (reaction.reward > 0) {
       arms_[Raw(reaction.item)].Observe(reaction.visit->x, 0, reaction.reward);
+    }
   }
 
   bool grows_;

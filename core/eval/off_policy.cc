@@ -8,8 +8,9 @@ std::pair<std::string, std::string> PolicyValue::Verdict() const {
   constexpr double kFewestRounds = 100;
   constexpr double kFewestRewards = 30;
   if (effective_rounds < kFewestRounds) return {"inconclusive", "fewer than 100 effective rounds"};
-  if (effective_rewards < kFewestRewards)
+  if (effective_rewards < kFewestRewards) {
     return {"inconclusive", "fewer than 30 effective rewards"};
+  }
   if (std::abs(mean_weight - 1) > std::max(0.1, 3 / std::sqrt(effective_rounds))) {
     return {"inconclusive", "the log does not cover the policy's choices"};
   }
@@ -66,11 +67,13 @@ PolicyValue Estimators::Value() const {
 absl::Status Replay::Add(const LoggedRound& round) {
   const Visit& visit = *round.visit;
   RETURN_IF_ERROR(player_->Stock(round.arrivals, {}, visit.time));
-  for (const Arrival& arrival : round.arrivals)
+  for (const Arrival& arrival : round.arrivals) {
     items_.resize(std::max<size_t>(items_.size(), Raw(arrival.item) + 1));
+  }
   ASSIGN_OR_RETURN(const Plan plan, player_->Propose(visit));
-  if (plan.list.size() <= round.position)
+  if (plan.list.size() <= round.position) {
     return Invalid("position ", round.position + 1, " is past the number of items on offer");
+  }
 
   const ItemIndex intended = plan.intended[round.position];
   const double each = plan.random_share / static_cast<double>(visit.candidates.size());

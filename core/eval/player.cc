@@ -9,9 +9,10 @@ namespace {
 
 std::unique_ptr<Player> Make(Spec& spec, uint64_t seed, std::unique_ptr<Service> service) {
   const std::string& name = spec.name();
-  if (IsServed(spec))
+  if (IsServed(spec)) {
     return MakeServedPlayer(spec,
                             service ? std::move(service) : std::make_unique<LocalEngine>(seed));
+  }
   if (name == "random" || name == "fixed" || name == "trending") return MakePlainPlayer(spec, seed);
   return name.starts_with("linucb-") ? MakeSharedPlayer(spec, seed) : MakePerArmPlayer(spec, seed);
 }

@@ -11,8 +11,9 @@ namespace {
 std::vector<ScoredItem> Best(std::span<const float> scores, const ItemSet& eligible, size_t count) {
   TopItems top(count);
   for (uint32_t item = 0; item < scores.size(); ++item) {
-    if (scores[item] > top.threshold() && eligible.Contains(ItemIndex{item}))
+    if (scores[item] > top.threshold() && eligible.Contains(ItemIndex{item})) {
       top.Offer(ItemIndex{item}, scores[item]);
+    }
   }
   return std::move(top).Take();
 }
@@ -39,13 +40,15 @@ RankingRun EvaluateRanking(Ranker& ranker, const Split& split, const RankingOpti
     ItemSet fresh = catalog;
     for (const Action& action : split.train.Of(user)) {
       fresh.Erase(action.item);
-      if (!options.allow_repeats && Reaches(action.behavior, split.goal))
+      if (!options.allow_repeats && Reaches(action.behavior, split.goal)) {
         eligible.Erase(action.item);
+      }
     }
     std::vector<ItemIndex> touched;
     std::vector<ItemIndex> untouched;
-    for (const ItemIndex item : answers)
+    for (const ItemIndex item : answers) {
       (catalog.Contains(item) && !fresh.Contains(item) ? touched : untouched).push_back(item);
+    }
 
     ranker.Score(user, eligible, options.top, scores);
     const std::vector<ScoredItem> list = Best(scores, eligible, options.top);

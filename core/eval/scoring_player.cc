@@ -73,8 +73,9 @@ absl::StatusOr<Plan> ScoringPlayer::Propose(const Visit& visit) {
   Bound(visit, items, offers);
   const auto choose = [&](const MoobRule& rule) {
     std::vector<ItemIndex> list;
-    for (const Selection::Pick& pick : Select(offers, visit.count, rule, random_).picks)
+    for (const Selection::Pick& pick : Select(offers, visit.count, rule, random_).picks) {
       list.push_back(items[pick.offer]);
+    }
     return list;
   };
   Plan plan{.intended = choose(rule_), .random_share = random_share_};

@@ -23,17 +23,20 @@ class ServedPlayer : public Player {
   ServedPlayer(Spec& spec, std::unique_ptr<Service> service) : service_(std::move(service)) {
     const std::string name = spec.name().substr(spec.name().find('-') + 1);
     settings_.policy = ParseName<Policy>("policy", name, kPolicyNames).value_or(Policy::kLongtail);
-    if (settings_.policy == Policy::kLongtail)
+    if (settings_.policy == Policy::kLongtail) {
       settings_.budget = spec.Number("budget", settings_.Budget(), 0, 0.5);
+    }
   }
 
   absl::Status Stock(std::span<const Arrival> arrivals, std::span<const ItemIndex> departures,
                      Micros now) override {
-    if (!std::exchange(started_, true))
+    if (!std::exchange(started_, true)) {
       RETURN_IF_ERROR(service_->Apply(ScenarioUpdate{std::string(kDefaultName), settings_}, now));
+    }
     ItemUpserts upserts;
-    for (const Arrival& arrival : arrivals)
+    for (const Arrival& arrival : arrivals) {
       upserts.items.push_back({std::to_string(Raw(arrival.item)), arrival.attributes});
+    }
     if (!arrivals.empty()) RETURN_IF_ERROR(service_->Apply(std::move(upserts), now));
     return departures.empty() ? absl::OkStatus()
                               : service_->Apply(ItemDeletions{Ids(departures)}, now);
@@ -111,8 +114,9 @@ class ServedPlayer : public Player {
     std::vector<ItemIndex> list;
     for (const Slot& slot : decision.slots) {
       uint32_t item = 0;
-      if (!absl::SimpleAtoi(slot.item_id, &item))
+      if (!absl::SimpleAtoi(slot.item_id, &item)) {
         return absl::InternalError("the tenant has items of its own");
+      }
       list.push_back(ItemIndex{item});
     }
     return list;

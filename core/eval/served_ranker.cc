@@ -15,10 +15,12 @@ class ServedRanker : public Ranker {
     log_ = &split.train;
     engine_ = std::make_unique<LocalEngine>(seed);
     Tenant& tenant = engine_->tenant();
-    for (size_t item = 0; item < split.items; ++item)
+    for (size_t item = 0; item < split.items; ++item) {
       PutItem(tenant, {{std::to_string(item), split.attributes[item]}}, 0);
-    for (size_t user = 0; user < log_->users(); ++user)
+    }
+    for (size_t user = 0; user < log_->users(); ++user) {
       AdmitVisitor(tenant, {std::to_string(user)});
+    }
     *tenant.histories.Write() = *log_;
     engine_->Train(0);
   }
@@ -29,16 +31,18 @@ class ServedRanker : public Ranker {
     const std::shared_ptr<const Model> model = engine_->tenant().PinModel();
     const auto trending = model->sources.trends->hottest_first();
     std::ranges::fill(scores, -static_cast<float>(scores.size()));
-    for (size_t place = 0; place < trending.size(); ++place)
+    for (size_t place = 0; place < trending.size(); ++place) {
       scores[Raw(trending[place])] = -static_cast<float>(place);
+    }
 
     Query query{.visitor = {std::to_string(Raw(user))},
                 .allow_repeats = true,
                 .policy = Policy::kGreedy,
                 .dry_run = true};
     for (const Action& action : log_->Of(user)) {
-      if (!eligible.Contains(action.item))
+      if (!eligible.Contains(action.item)) {
         query.exclude_ids.push_back(std::to_string(Raw(action.item)));
+      }
     }
     query.count = count;
     const absl::StatusOr<Decision> decision = engine_->Recommend(query, 0);

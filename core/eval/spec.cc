@@ -14,8 +14,9 @@ absl::StatusOr<Spec> Spec::Parse(std::string_view text) {
   spec.name_ = parts[0];
   for (size_t i = 1; i < parts.size(); ++i) {
     const size_t equals = parts[i].find('=');
-    if (equals == std::string::npos)
+    if (equals == std::string::npos) {
       return Invalid("\"", Absl(text), "\" should look like name:key=value");
+    }
     spec.parameters_[parts[i].substr(0, equals)] = parts[i].substr(equals + 1);
   }
   return spec;

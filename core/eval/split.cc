@@ -18,9 +18,10 @@ absl::Status SplitBuilder::CutByTime(double train_share) {
   std::ranges::stable_sort(rows_, {}, [](const Row& row) { return Micros{row.action.time}; });
   const Micros cut =
       rows_[static_cast<size_t>(train_share * static_cast<double>(rows_.size() - 1))].action.time;
-  if (rows_.back().action.time == cut)
+  if (rows_.back().action.time == cut) {
     return Invalid(
         "the log has too few different times to be split by time; give --train and --test");
+  }
   for (Row& row : rows_) row.test = row.action.time > cut;
   return absl::OkStatus();
 }
@@ -62,8 +63,9 @@ absl::StatusOr<Split> SplitBuilder::Build(const SplitOptions& options) && {
   split.attributes.resize(split.items);
   for (Item& item : described_) {
     const auto index = items.Find(item.id);
-    if (index && Raw(*index) < split.items)
+    if (index && Raw(*index) < split.items) {
       split.attributes[Raw(*index)] = std::move(item.attributes);
+    }
   }
   for (uint32_t user = 0; user < answers.size(); ++user) {
     std::vector<ItemIndex>& own = answers[user];
@@ -72,8 +74,9 @@ absl::StatusOr<Split> SplitBuilder::Build(const SplitOptions& options) && {
     if (!own.empty()) split.cases.push_back({UserIndex{user}, std::move(own)});
   }
   if (split.items == 0) return Invalid("no event is left to train on");
-  if (split.cases.empty())
+  if (split.cases.empty()) {
     return Invalid("no user is left with a ", Absl(Name(split.goal)), " to predict");
+  }
   return split;
 }
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/base/hash.h"
 #include "core/base/status.h"
 
 namespace longtail {
@@ -18,18 +19,58 @@ UserIndex Users::Intern(std::string_view key) {
   return keys_.Intern(key);
 }
 
-std::optional<UserIndex> Users::Join(const std::string& session_key, UserIndex user) {
-  joined_[session_key] = user;
-  const auto session = keys_.Find(session_key);
-  if (session) keys_.Erase(*session);
-  return session;
+std::optional<UserIndex> Users::Join(const std::string& key, UserIndex user) {
+  const std::optional<UserIndex> before = Find(key);
+  if (before == user) return std::nullopt;
+  const std::optional<UserIndex> own = keys_.Find(key);
+  const std::vector<std::string> moved = own ? KeysOf(*own) : std::vector{key};
+  if (own) {
+    SetAttributes(user, Overlay(AttributesOf(user), AttributesOf(*own)));
+    Forget(*own);
+  } else if (before) {
+    aliases_[*before].erase(key);
+  }
+  for (const std::string& alias : moved) {
+    joined_[alias] = user;
+    aliases_[user].insert(alias);
+  }
+  return own;
 }
 
-void Users::Erase(UserIndex user) {
+std::vector<std::string> Users::KeysOf(UserIndex user) const {
+  std::vector<std::string> keys = {Key(user)};
+  if (const auto found = aliases_.find(user); found != aliases_.end()) {
+    keys.insert(keys.end(), found->second.begin(), found->second.end());
+  }
+  return keys;
+}
+
+std::optional<UserIndex> Users::Erase(const std::string& key, Micros now) {
+  const std::optional<UserIndex> user = Find(key);
+  for (const std::string& each : user ? KeysOf(*user) : std::vector{key}) {
+    tombstones_[StableHash128(each)] = {now};
+    joined_.erase(each);
+  }
+  if (user) Forget(*user);
+  return user;
+}
+
+void Users::Lift(std::string_view key) {
+  if (const auto found = tombstones_.find(StableHash128(key)); found != tombstones_.end()) {
+    found->second.lifted = true;
+  }
+}
+
+bool Users::IsErased(std::string_view key, Micros time) const {
+  const auto found = tombstones_.find(StableHash128(key));
+  return found != tombstones_.end() && (!found->second.lifted || time <= found->second.time);
+}
+
+void Users::Forget(UserIndex user) {
   named_ -= Key(user).starts_with('u') ? 1 : 0;
   keys_.Erase(user);
+  aliases_.erase(user);
   attributes_.erase(user);
-  absl::erase_if(joined_, [&](const auto& session) { return session.second == user; });
 }
 
 void Users::SetAttributes(UserIndex user, Attributes attributes) {

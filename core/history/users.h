@@ -1,12 +1,16 @@
 #pragma once
 
+#include <array>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/base/attributes.h"
 #include "core/base/id_table.h"
 #include "core/base/ids.h"
+#include "core/base/time.h"
 
 namespace longtail {
 
@@ -20,22 +24,47 @@ struct Visitor {
   std::string SessionKey() const { return session_id.empty() ? "" : "s" + session_id; }
   std::string Key() const { return user_id.empty() ? SessionKey() : UserKey(); }
 
+  static Visitor OfKey(std::string_view key) {
+    if (key.empty()) return {};
+    const std::string id(key.substr(1));
+    return key[0] == 'u' ? Visitor{.user_id = id} : Visitor{.session_id = id};
+  }
+
   bool operator==(const Visitor&) const = default;
 };
 
 // A tenant's users and sessions. Not thread-safe.
 class Users {
  public:
-  // The owner of a key's history: for a session that has joined a user, that user.
+  // All that is kept of a deleted key, under its hash.
+  struct Tombstone {
+    Micros time = 0;
+    bool lifted = false;  // The key is in use again, for events after that time.
+  };
+  using Tombstones = absl::flat_hash_map<std::array<char, 16>, Tombstone>;
+
+  // The owner of a key's history: for a joined session or a merged id, the user that it stands for.
   std::optional<UserIndex> Find(std::string_view key) const;
   std::optional<UserIndex> FindUnjoined(std::string_view key) const { return keys_.Find(key); }
   UserIndex Intern(std::string_view key);
 
-  // Makes `session_key` stand for `user`. Returns the index that held its history until now.
-  std::optional<UserIndex> Join(const std::string& session_key, UserIndex user);
+  // Makes `key`, and all that stood for it, stand for `user`. Returns the index that held its
+  // history until now.
+  std::optional<UserIndex> Join(const std::string& key, UserIndex user);
 
-  // Forgets a user, with their attributes and joined sessions.
-  void Erase(UserIndex user);
+  // The user's own key, and then those that stand for it.
+  std::vector<std::string> KeysOf(UserIndex user) const;
+
+  // Forgets a key's user with all of their keys, and leaves a tombstone for each, even if the key
+  // was unknown. Returns the index that they had.
+  std::optional<UserIndex> Erase(const std::string& key, Micros now);
+  void Lift(std::string_view key);
+
+  // Whether a tombstone covers what the key did at that time.
+  bool IsErased(std::string_view key, Micros time) const;
+  bool IsErased(const Visitor& visitor, Micros time) const {
+    return !tombstones_.empty() && IsErased(visitor.Key(), time);
+  }
 
   void SetAttributes(UserIndex user, Attributes attributes);
   Attributes AttributesOf(UserIndex user) const;
@@ -43,13 +72,19 @@ class Users {
   // Empty once erased.
   const std::string& Key(UserIndex user) const { return keys_.Id(user); }
   const absl::flat_hash_map<std::string, UserIndex>& joined() const { return joined_; }
+  const Tombstones& tombstones() const { return tombstones_; }
+  Tombstones& tombstones() { return tombstones_; }
   size_t size() const { return keys_.size(); }
   size_t named() const { return named_; }  // Users, not sessions.
 
  private:
+  void Forget(UserIndex user);
+
   IdTable<UserIndex> keys_;
   absl::flat_hash_map<std::string, UserIndex> joined_;
+  absl::flat_hash_map<UserIndex, std::set<std::string>> aliases_;  // The same, the other way.
   absl::flat_hash_map<UserIndex, Attributes> attributes_;
+  Tombstones tombstones_;
   size_t named_ = 0;
 };
 

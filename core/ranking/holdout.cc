@@ -77,8 +77,9 @@ Holdout LeaveOneOut(const Histories& log, Behavior goal, Random& random) {
           history.begin() + static_cast<ptrdiff_t>(goals[random.Below(goals.size())]);
       const ItemIndex answer = hidden->item;
       history.erase(hidden);
-      if (random.Chance(kNewcomers))
+      if (random.Chance(kNewcomers)) {
         history.resize(std::min<size_t>(history.size(), 1 + random.Below(4)));
+      }
       holdout.questions.push_back({user, history, log.timeline().latest(), {answer}});
     }
     holdout.visible.Restore(user, std::move(history));

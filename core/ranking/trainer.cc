@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/ranking/signals.h"
+#include "core/ranking/similar.h"
 
 namespace longtail {
 namespace {
@@ -39,8 +40,9 @@ std::optional<Lesson> Sample(const Question& question, const Retrieval& retrieva
     }
   }
   lesson.signals = Matrix(rows.size(), kSignals);
-  for (size_t i = 0; i < rows.size(); ++i)
+  for (size_t i = 0; i < rows.size(); ++i) {
     std::ranges::copy(signals[rows[i]], lesson.signals[i].begin());
+  }
   return lesson;
 }
 
@@ -60,7 +62,7 @@ void Trainer::Refit(const Histories& log, const Inventory& inventory, const std:
   const size_t first_epochs = EpochsFor(log);
   size_t epochs = first_epochs;
   std::vector<Lesson> lessons;
-  ForEachHoldout(log, Goal(log.totals()), random, [&](const Holdout& holdout) {
+  ForEachHoldout(log, inventory.GoalFor(log), random, [&](const Holdout& holdout) {
     if (stop.stop_requested()) return;
     Pass(holdout.visible, inventory, std::exchange(epochs, first_epochs / 4), stop);
     Teach(holdout, log.timeline(), random, lessons, stop);
@@ -68,14 +70,19 @@ void Trainer::Refit(const Histories& log, const Inventory& inventory, const std:
   if (stop.stop_requested()) return;
   model_.blend = FitBlend(std::move(lessons), seed_, stop);
   Pass(log, inventory, epochs, stop);
+  model_.sources.baskets = BuildBaskets(log, model_.sources.goal, stop);
 }
 
 void Trainer::Refresh(const Histories& log, const Inventory& inventory,
                       const std::stop_token& stop) {
   Pass(log, inventory, 1, stop);
+  model_.sources.baskets = BuildBaskets(log, model_.sources.goal, stop);
 }
 
-void Trainer::Derive(const Histories& log, const Inventory& inventory) { Survey(log, inventory); }
+void Trainer::Derive(const Histories& log, const Inventory& inventory) {
+  Survey(log, inventory);
+  model_.sources.baskets = BuildBaskets(log, model_.sources.goal, {});
+}
 
 void Trainer::Learn(UserIndex user, ItemIndex item, const Profile& profile) {
   const auto own = std::ranges::find(profile.items, item, &Affinity::item);
@@ -105,7 +112,8 @@ Model Trainer::Publish() {
 Preferences Trainer::Survey(const Histories& log, const Inventory& inventory) {
   Sources& sources = model_.sources;
   sources.confidence.weights = ServedWeights(log);
-  sources.goal = Goal(log.totals());
+  sources.goal = inventory.GoalFor(log);
+  sources.browses = TotalInterest(log) > 2 * log.totals()[Raw(sources.goal)];
   Preferences preferences;
   auto trends = std::make_shared<Trends>(log.items());
   for (uint32_t user = 0; user < log.users(); ++user) {
@@ -114,7 +122,7 @@ Preferences Trainer::Survey(const Histories& log, const Inventory& inventory) {
     preferences.Append(profile);
     trends->Add(profile, sources.goal);
   }
-  trends->Finish(log);
+  trends->Finish(log, sources.goal);
   sources.trends = std::move(trends);
   Describe(inventory);
   return preferences;
@@ -141,9 +149,9 @@ void Trainer::Teach(const Holdout& holdout, const Timeline& timeline, Random& ra
     if (stop.stop_requested()) return;
     const Profile profile = Summarize(question.history, sources.confidence, timeline, question.now);
     const Retrieval retrieval(sources, profile);
-    ItemSet eligible = known;
-    std::vector<ItemIndex> candidates;
-    retrieval.Collect(0, eligible, candidates);
+    Haul haul{.eligible = known};
+    retrieval.Collect(0, haul);
+    const std::vector<ItemIndex>& candidates = haul.items;
     const Matrix signals =
         ComputeSignals(retrieval, candidates, TalliesOf(candidates, holdout.visible));
     if (auto lesson = Sample(question, retrieval, candidates, signals, random)) {

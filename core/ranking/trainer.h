@@ -11,8 +11,11 @@
 
 namespace longtail {
 
-// What training needs of the catalogue.
+// What training needs of the catalogue and the settings.
 struct Inventory {
+  Behavior GoalFor(const Histories& log) const { return goal.value_or(Goal(log.totals())); }
+
+  std::optional<Behavior> goal;
   Rows<uint64_t> traits;  // A row of TraitHashes for each item.
   ItemSet current;        // The items that can be retrieved now.
 };
@@ -30,7 +33,8 @@ class Trainer {
   // Brings the sources up to date with the log, and keeps the blend.
   void Refresh(const Histories& log, const Inventory& inventory, const std::stop_token& stop = {});
 
-  // Rebuilds only what is quickly derived, and so is not stored: weights, trends and traits.
+  // Rebuilds only what is quickly derived, and so is not stored: weights, trends, traits and
+  // baskets.
   void Derive(const Histories& log, const Inventory& inventory);
 
   // Learns from one new action, given its user's profile with that action in it.

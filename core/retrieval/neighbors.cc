@@ -64,8 +64,9 @@ Neighbors Neighbors::Build(const Rows<ItemIndex>& liked, size_t items,
     }
     TopItems top(kPerItem);
     for (const uint32_t other : std::span(met).first(count)) {
-      if (other != item)
+      if (other != item) {
         top.Offer(ItemIndex{other}, Similarity(shared[other], mass[item], mass[other]));
+      }
       shared[other] = 0;
     }
     std::vector<ScoredItem> similar = std::move(top).Take();

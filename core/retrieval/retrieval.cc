@@ -66,8 +66,9 @@ void Retrieval::GatherCompany() {
   size_t count = 0;
   float place = 0;
   // The rows are scattered in memory, so all are asked for before the first is read.
-  for (const Affinity& voter : Voters(profile_))
+  for (const Affinity& voter : Voters(profile_)) {
     Prefetch(std::span(sources_.neighbors[voter.item].similar));
+  }
   for (const Affinity& voter : Voters(profile_)) {
     if (voter.confidence <= 0) continue;
     const Company vote = {.any = std::sqrt(voter.lasting),
@@ -97,35 +98,27 @@ void Retrieval::GatherTraits() {
       scratch_.tastes[trait] += voter.confidence;
     }
   }
-  for (const uint32_t trait : scratch_.tasted)
+  for (const uint32_t trait : scratch_.tasted) {
     scratch_.tastes[trait] *= traits[trait].rarity / total;
+  }
   const size_t favorites = std::min(kFavoriteTraits, scratch_.tasted.size());
   std::ranges::partial_sort(scratch_.tasted,
                             scratch_.tasted.begin() + static_cast<ptrdiff_t>(favorites),
                             std::greater{}, [&](uint32_t trait) { return scratch_.tastes[trait]; });
 }
 
-void Retrieval::Collect(size_t count, ItemSet& eligible, std::vector<ItemIndex>& candidates) const {
-  const auto take = [&](ItemIndex item) {
-    if (eligible.Erase(item)) candidates.push_back(item);
-  };
-  const auto take_all = [&](const std::vector<ScoredItem>& found) {
-    for (const ScoredItem& next : found) take(next.item);
-  };
-  const auto fill_to = [&](size_t size) {
-    for (size_t from = 0; candidates.size() < size && eligible.size() > 0;) {
-      take(*eligible.Next(from));
-      from = Raw(candidates.back());
-    }
-  };
-  if (eligible.size() <= kSmallCatalog) return fill_to(SIZE_MAX);
+void Retrieval::Collect(size_t count, Haul& haul) const {
+  const ItemSet& eligible = haul.eligible;
+  const size_t start = haul.items.size();
+  const bool small = eligible.size() <= kSmallCatalog;
 
   TopItems own(std::max(kOwnItems, count), 0);
   for (const Affinity& affinity : profile_.items) {
-    if (eligible.Contains(affinity.item))
+    if (eligible.Contains(affinity.item)) {
       own.Offer(affinity.item, affinity.lasting + affinity.confidence);
+    }
   }
-  take_all(std::move(own).TakeUnsorted());
+  haul.TakeAll(std::move(own).TakeUnsorted(), Source::kHistory);
 
   TopItems neighbors(std::max(kNeighborItems, count), 0);
   for (const ItemIndex item : std::span(scratch_.met).first(scratch_.met_count)) {
@@ -133,24 +126,32 @@ void Retrieval::Collect(size_t count, ItemSet& eligible, std::vector<ItemIndex>&
     const float score = company.any + company.goal + company.recent;
     if (score > neighbors.threshold() && eligible.Contains(item)) neighbors.Offer(item, score);
   }
-  take_all(std::move(neighbors).TakeUnsorted());
+  haul.TakeAll(std::move(neighbors).TakeUnsorted(), Source::kNeighbors);
 
-  if (Dot(vector_, vector_) > 0) {
-    take_all(
-        sources_.embeddings->index.Search(vector_, eligible, std::max(kEmbeddingItems, count)));
+  if (!small && Dot(vector_, vector_) > 0) {
+    haul.TakeAll(
+        sources_.embeddings->index.Search(vector_, eligible, std::max(kEmbeddingItems, count)),
+        Source::kEmbedding);
   }
 
   for (size_t i = 0; i < std::min(kFavoriteTraits, scratch_.tasted.size()); ++i) {
-    std::ranges::for_each(sources_.traits->Leaders(scratch_.tasted[i]), take);
+    for (const ItemIndex item : sources_.traits->Leaders(scratch_.tasted[i])) {
+      haul.Take(item, Source::kAttributes);
+    }
   }
 
   // Trending items make up for what a short history could not supply.
-  const size_t wanted = std::max(candidates.size() + std::max(kTrendingItems, count), kOwnItems);
+  const size_t wanted =
+      small ? SIZE_MAX
+            : std::max(haul.items.size() + std::max(kTrendingItems, count), start + kOwnItems);
   for (const ItemIndex item : sources_.trends->hottest_first()) {
-    if (candidates.size() >= wanted || eligible.size() == 0) break;
-    take(item);
+    if (haul.items.size() >= wanted || small || eligible.size() == 0) break;
+    haul.Take(item, Source::kTrending);
   }
-  fill_to(wanted);
+  for (size_t from = 0; haul.items.size() < wanted && eligible.size() > 0;
+       from = Raw(haul.items.back())) {
+    haul.Take(*eligible.Next(from), Source::kCatalog);
+  }
 }
 
 void Retrieval::PrefetchEmbedding(ItemIndex item) const {

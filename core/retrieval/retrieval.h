@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "core/base/item_set.h"
+#include "core/retrieval/haul.h"
 #include "core/retrieval/sources.h"
 
 namespace longtail {
@@ -26,9 +26,8 @@ class Retrieval {
   Retrieval(const Retrieval&) = delete;
   Retrieval& operator=(const Retrieval&) = delete;
 
-  // Moves a few hundred promising items from `eligible` to the end of `candidates`: at least
-  // `count` in all, if there are that many.
-  void Collect(size_t count, ItemSet& eligible, std::vector<ItemIndex>& candidates) const;
+  // Takes up to a few hundred promising items: at least `count`, if that many are eligible.
+  void Collect(size_t count, Haul& haul) const;
 
   // The item's place in the profile, or null if the user has not touched it.
   const Affinity* Own(ItemIndex item) const {

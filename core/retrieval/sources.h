@@ -24,7 +24,9 @@ struct Sources {
   Confidence confidence{.weights = ServedWeights({})};
   Behavior goal = Behavior::kPurchase;
   std::shared_ptr<const Embeddings> embeddings = std::make_shared<Embeddings>(Matrix());
+  bool browses = false;  // Whether weaker signs of interest outnumber goal events.
   Neighbors neighbors;
+  Neighbors baskets;
   std::shared_ptr<const Trends> trends = std::make_shared<Trends>();
   std::shared_ptr<const Traits> traits = std::make_shared<Traits>();
 };

@@ -38,14 +38,14 @@ void Trends::Add(const Profile& profile, Behavior goal) {
   }
 }
 
-void Trends::Finish(const Histories& histories) {
+void Trends::Finish(const Histories& histories, Behavior goal) {
   const Timeline& timeline = histories.timeline();
   const Micros now = timeline.Position(timeline.latest());
   for (const Action& action : histories.anonymous()) {
     const float age = InDays(now - timeline.Position(action.time));
     if (IsPositive(action.behavior)) Touch(action.item, age, age);
   }
-  const Behavior goal = Goal(histories.totals());
+
   TopItems order(trends_.size());
   for (uint32_t item = 0; item < trends_.size(); ++item) {
     const ItemTally tally = histories.Tally(ItemIndex{item});

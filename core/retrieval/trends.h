@@ -31,7 +31,7 @@ class Trends {
 
   // Call for each user's profile, and then Finish.
   void Add(const Profile& profile, Behavior goal);
-  void Finish(const Histories& histories);
+  void Finish(const Histories& histories, Behavior goal);
 
   const Trend& operator[](ItemIndex item) const {
     static constexpr Trend kNone;

@@ -7,7 +7,7 @@ namespace longtail {
 namespace {
 
 constexpr size_t kSections = 6;
-constexpr float kBaseChance = 0.006F;  // Puts a good list's click rate near 1%.
+constexpr float kReadingChance = 0.006F;  // Puts a good list's click rate near 1%.
 constexpr float kSameSection = 4;
 
 // A news site with anonymous readers and lists of five. An article lives a day, and loses half its
@@ -31,8 +31,9 @@ class News : public World {
       scene.arrivals.push_back(
           {article.item, OneHot(article.section, kSections), {Section(article.section)}});
     }
-    for (; articles_.front().birth + kDay <= visit.time; articles_.pop_front())
+    for (; articles_.front().birth + kDay <= visit.time; articles_.pop_front()) {
       scene.departures.push_back(articles_.front().item);
+    }
 
     const size_t section = random_.Below(kSections);
     visit.count = 5;
@@ -41,11 +42,12 @@ class News : public World {
     for (const Article& article : articles_) {
       const float appeal = article.quality * std::exp(-2 * InDays(visit.time - article.birth));
       scene.chances.push_back(
-          {article.item, std::min(0.5F, kBaseChance * appeal *
+          {article.item, std::min(0.5F, kReadingChance * appeal *
                                             (article.section == section ? kSameSection : 1) / 2)});
     }
-    if (random_.Chance(0.05))
+    if (random_.Chance(0.05)) {
       scene.unprompted.push_back({scene.visit, DrawByChance(scene.chances, random_), visit.time});
+    }
   }
 
  private:

@@ -25,8 +25,9 @@ class PaperWorld : public World {
     const uint32_t user = random_.Below(users_.size());
     visit.user = UserIndex{user};
     visit.x = users_[user];
-    for (size_t k = 0; k < visit.x.size(); ++k)
+    for (size_t k = 0; k < visit.x.size(); ++k) {
       visit.context.push_back({absl::StrCat("x", absl::Dec(k, absl::kZeroPad2)), visit.x[k]});
+    }
     for (uint32_t item = 0; item < articles_.size(); ++item) {
       if (visit.round == 0) scene.arrivals.push_back({ItemIndex{item}, articles_[item]});
       scene.chances.push_back({ItemIndex{item}, Dot(visit.x, articles_[item])});

@@ -34,10 +34,12 @@ void Scorecard::Question(const Scene& scene, Player& player) {
     recent_.training_squares.Add(
         std::pow(player.Estimate(visit, first).value_or(0) - Chance(first), 2));
   }
-  if (const auto distance = rules_.bilinear ? player.Distance(visit, any) : std::nullopt)
+  if (const auto distance = rules_.bilinear ? player.Distance(visit, any) : std::nullopt) {
     recent_.distance.Add(*distance);
-  if (const auto greedy = visit.round > warm_up_ ? player.Greedy(visit) : std::nullopt)
+  }
+  if (const auto greedy = visit.round > warm_up_ ? player.Greedy(visit) : std::nullopt) {
     greedy_worth_ = Worth(*greedy);
+  }
 }
 
 void Scorecard::After(const Scene& scene, std::span<const ItemIndex> list, size_t clicks) {
@@ -78,8 +80,9 @@ Checkpoint Scorecard::Take(uint64_t round) {
   measures[kShareOfBest] = best_ > 0 ? expected_ / best_ : 1;
   measures[kGini] = exposure_.Gini();
   measures[kCoverage] = exposure_.Coverage();
-  if (recent.training_squares.count > 0)
+  if (recent.training_squares.count > 0) {
     measures[kTrainingError] = std::sqrt(recent.training_squares.mean);
+  }
   if (recent.test_squares.count > 0) measures[kTestError] = std::sqrt(recent.test_squares.mean);
   if (recent.distance.count > 0) measures[kParameterError] = recent.distance.mean;
   if (greedy_ > 0) measures[kCost] = 1 - (instead_ / greedy_);
@@ -89,8 +92,9 @@ Checkpoint Scorecard::Take(uint64_t round) {
 
 double Scorecard::Worth(std::span<const ItemIndex> list) const {
   double worth = 0;
-  for (size_t position = 0; position < list.size(); ++position)
+  for (size_t position = 0; position < list.size(); ++position) {
     worth += Chance(list[position]) * Attention(position);
+  }
   return worth;
 }
 

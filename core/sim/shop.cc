@@ -92,15 +92,17 @@ class Shop : public World {
     if (!random_.Chance(0.5)) return;
     const ItemIndex item = DrawByChance(scene.chances, random_);
     scene.unprompted.push_back({scene.visit, item, scene.visit->time, Behavior::kView});
-    if (random_.Chance(0.1))
+    if (random_.Chance(0.1)) {
       scene.unprompted.push_back(
           {scene.visit, item, scene.visit->time + kMinute, Behavior::kPurchase});
+    }
   }
 
   // The bot clicks on the worst goods wherever it sees them, and views them by itself too.
   void Crawl(Scene& scene) {
-    for (const Good& good : shelves_)
+    for (const Good& good : shelves_) {
       scene.chances.push_back({good.item, good.quality < 0.5F ? 1 : 1e-6F});
+    }
     scene.unprompted.push_back(
         {scene.visit, DrawByChance(scene.chances, random_), scene.visit->time, Behavior::kView});
   }
@@ -108,8 +110,9 @@ class Shop : public World {
   // The shop has a model of its own, and offers what that thinks best.
   void Score(Scene& scene) const {
     TopItems best(kScoredCandidates);
-    for (uint32_t shelf = 0; shelf < shelves_.size(); ++shelf)
+    for (uint32_t shelf = 0; shelf < shelves_.size(); ++shelf) {
       best.Offer(ItemIndex{shelf}, scene.chances[shelf].score * shelves_[shelf].misjudgment);
+    }
     std::vector<ScoredItem> offered;
     for (const auto [shelf, score] : std::move(best).Take()) {
       offered.push_back(scene.chances[Raw(shelf)]);

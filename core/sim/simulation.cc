@@ -47,8 +47,9 @@ class Simulation {
  private:
   absl::Status Deliver(Micros now) {
     std::vector<Reaction> due;
-    for (; !pending_.empty() && pending_.begin()->first <= now; pending_.erase(pending_.begin()))
+    for (; !pending_.empty() && pending_.begin()->first <= now; pending_.erase(pending_.begin())) {
       due.push_back(pending_.begin()->second);
+    }
     return player_.Hear(due, now);
   }
 

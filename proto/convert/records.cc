@@ -18,6 +18,10 @@ void Pack(const Decision& decision, stored::Decision& out) {
   out.set_context_effect(decision.context_effect);
   out.set_greedy_reward(decision.greedy_reward);
   out.set_served_reward(decision.served_reward);
+  out.set_variant(decision.variant);
+  out.set_cluster(decision.cluster);
+  out.set_counts_on_impression(decision.counts_on_impression);
+  out.set_tenant_born(decision.tenant_born);
 }
 
 Decision Unpack(const stored::Decision& in) {
@@ -30,9 +34,22 @@ Decision Unpack(const stored::Decision& in) {
                     .new_item_ids = {in.new_item_ids().begin(), in.new_item_ids().end()},
                     .context_effect = in.context_effect(),
                     .greedy_reward = in.greedy_reward(),
-                    .served_reward = in.served_reward()};
+                    .served_reward = in.served_reward(),
+                    .variant = in.variant(),
+                    .cluster = in.cluster(),
+                    .counts_on_impression = in.counts_on_impression(),
+                    .tenant_born = in.tenant_born()};
   for (const uint32_t item : in.shortlist()) decision.shortlist.push_back(ItemIndex{item});
   return decision;
+}
+
+void PackWithoutList(const Round& round, stored::Round& out) {
+  out.set_serial(round.serial);
+  out.set_time(round.time);
+  out.mutable_x()->Assign(round.x.begin(), round.x.end());
+  out.set_context_effect(round.context_effect);
+  out.set_first_position(round.first_position);
+  out.set_held(round.held);
 }
 
 struct ChangePacker {
@@ -46,15 +63,29 @@ struct ChangePacker {
   void operator()(const ItemDeletions& deletions) const {
     out->mutable_item_deletions()->mutable_item_ids()->Assign(deletions.item_ids.begin(),
                                                               deletions.item_ids.end());
+    if (deletions.written_before) {
+      out->mutable_item_deletions()->set_written_before(*deletions.written_before);
+    }
   }
   void operator()(const UserUpserts& upserts) const {
     PackAll(upserts.users, out->mutable_user_upserts()->mutable_users());
   }
   void operator()(const UserDeletion& deletion) const {
-    out->mutable_user_deletion()->set_user_id(deletion.user_id);
+    out->mutable_user_deletion()->set_user_id(deletion.visitor.user_id);
+    out->mutable_user_deletion()->set_session_id(deletion.visitor.session_id);
   }
+  void operator()(const UserMerge& merge) const {
+    out->mutable_user_merge()->set_from_user_id(merge.from_user_id);
+    out->mutable_user_merge()->set_into_user_id(merge.into_user_id);
+  }
+  void operator()(const TenantUpdate& update) const {
+    out->mutable_tenant_update()->set_sets_goal(update.sets_goal);
+    longtail::Pack(update.settings, *out->mutable_tenant_update()->mutable_settings());
+  }
+  void operator()(const TenantDeletion& /*deletion*/) const { out->mutable_tenant_deletion(); }
   void operator()(const ScenarioUpdate& update) const {
     out->mutable_scenario_update()->set_scenario(update.scenario);
+    out->mutable_scenario_update()->set_reset(update.reset);
     Pack(update.settings, *out->mutable_scenario_update()->mutable_settings());
   }
 
@@ -69,16 +100,28 @@ std::optional<Change> UnpackChange(const stored::Record& in) {
       return Unpack(in.decision());
     case stored::Record::kItemUpserts:
       return ItemUpserts{UnpackAll(in.item_upserts().items())};
-    case stored::Record::kItemDeletions:
-      return ItemDeletions{
-          {in.item_deletions().item_ids().begin(), in.item_deletions().item_ids().end()}};
+    case stored::Record::kItemDeletions: {
+      const stored::ItemDeletions& deletions = in.item_deletions();
+      return ItemDeletions{{deletions.item_ids().begin(), deletions.item_ids().end()},
+                           deletions.has_written_before()
+                               ? std::optional(deletions.written_before())
+                               : std::nullopt};
+    }
     case stored::Record::kUserUpserts:
       return UserUpserts{UnpackAll(in.user_upserts().users())};
     case stored::Record::kUserDeletion:
-      return UserDeletion{in.user_deletion().user_id()};
+      return UserDeletion{{in.user_deletion().user_id(), in.user_deletion().session_id()}};
+    case stored::Record::kUserMerge:
+      return UserMerge{in.user_merge().from_user_id(), in.user_merge().into_user_id()};
+    case stored::Record::kTenantUpdate:
+      return TenantUpdate{longtail::Unpack(in.tenant_update().settings()),
+                          in.tenant_update().sets_goal()};
+    case stored::Record::kTenantDeletion:
+      return TenantDeletion{};
     case stored::Record::kScenarioUpdate:
       return ScenarioUpdate{in.scenario_update().scenario(),
-                            longtail::Unpack(in.scenario_update().settings())};
+                            longtail::Unpack(in.scenario_update().settings()),
+                            in.scenario_update().reset()};
     case stored::Record::CHANGE_NOT_SET:
       break;
   }
@@ -112,6 +155,7 @@ void Pack(const Event& event, stored::Event& out) {
   out.set_value(event.value);
   out.set_recommendation_id(event.recommendation_id);
   if (event.reward) out.set_reward(*event.reward);
+  if (!event.custom_behavior.empty()) out.set_custom_behavior(event.custom_behavior);
 }
 
 Event Unpack(const stored::Event& in) {
@@ -119,7 +163,8 @@ Event Unpack(const stored::Event& in) {
               .visitor = {in.user_id(), in.session_id()},
               .item_id = in.item_id(),
               .value = in.value(),
-              .recommendation_id = in.recommendation_id()};
+              .recommendation_id = in.recommendation_id(),
+              .custom_behavior = in.custom_behavior()};
   if (in.has_behavior()) event.behavior = static_cast<Behavior>(in.behavior());
   if (in.has_time()) event.time = in.time();
   if (in.has_reward()) event.reward = in.reward();
@@ -130,13 +175,11 @@ void Pack(const Slot& slot, stored::Slot& out) {
   out.set_item_id(slot.item_id);
   out.set_score(slot.score);
   out.set_propensity(slot.propensity);
-  out.set_log_share(slot.log_share);
-  out.set_expected(slot.expected);
-  out.set_factor(slot.factor);
+  Pack(slot.showing, *out.mutable_showing());
 }
 
 Slot Unpack(const stored::Slot& in) {
-  return {in.item_id(), in.score(), in.propensity(), in.log_share(), in.expected(), in.factor()};
+  return {in.item_id(), in.score(), in.propensity(), Unpack(in.showing())};
 }
 
 void Pack(const Item& item, stored::Item& out) {
@@ -161,62 +204,57 @@ void Pack(const User& user, stored::User& out) {
 
 User Unpack(const stored::User& in) { return {in.id(), UnpackAll(in.attributes())}; }
 
-void Pack(const ScenarioSettings& settings, stored::ScenarioSettings& out) {
-  if (settings.policy) out.set_policy(static_cast<uint32_t>(*settings.policy));
-  if (settings.budget) out.set_budget(*settings.budget);
-  if (settings.attribution_window) out.set_attribution_window(*settings.attribution_window);
+void Pack(const Showing& showing, stored::Showing& out) {
+  out.set_item(Raw(showing.item));
+  out.set_log_share(showing.log_share);
+  out.set_expected(showing.expected);
+  out.set_factor(showing.factor);
+  out.set_trait_factor(showing.trait_factor);
+  out.mutable_traits()->Assign(showing.traits.begin(), showing.traits.end());
 }
 
-ScenarioSettings Unpack(const stored::ScenarioSettings& in) {
-  ScenarioSettings settings;
-  if (in.has_policy()) settings.policy = static_cast<Policy>(in.policy());
-  if (in.has_budget()) settings.budget = in.budget();
-  if (in.has_attribution_window()) settings.attribution_window = in.attribution_window();
-  return settings;
+Showing Unpack(const stored::Showing& in) {
+  return {ItemIndex{in.item()}, in.log_share(),    in.expected(),
+          in.factor(),          in.trait_factor(), {in.traits().begin(), in.traits().end()}};
 }
 
 void Pack(const Round& round, stored::Round& out) {
-  out.set_serial(round.serial);
-  out.set_time(round.time);
-  out.mutable_x()->Assign(round.x.begin(), round.x.end());
-  out.set_context_effect(round.context_effect);
-  for (const Showing& showing : round.list) {
-    out.add_items(Raw(showing.item));
-    out.add_log_shares(showing.log_share);
-    out.add_expected(showing.expected);
-    out.add_factors(showing.factor);
-  }
-  out.set_held(round.held);
+  PackWithoutList(round, out);
+  PackAll(round.list, out.mutable_list());
 }
 
 Round Unpack(const stored::Round& in) {
-  Round round{.serial = in.serial(),
-              .time = in.time(),
-              .x = {in.x().begin(), in.x().end()},
-              .context_effect = in.context_effect(),
-              .held = in.held()};
-  for (int i = 0; i < in.items_size(); ++i)
-    round.list.push_back({ItemIndex{in.items(i)}, in.log_shares(i), in.expected(i), in.factors(i)});
-  return round;
+  return {in.serial(),
+          in.time(),
+          {in.x().begin(), in.x().end()},
+          in.context_effect(),
+          UnpackAll(in.list()),
+          in.first_position(),
+          in.held()};
 }
 
 void Pack(const KeptDecision& kept, stored::KeptDecision& out) {
   Pack(kept.decision, *out.mutable_decision());
-  Pack(kept.round, *out.mutable_round());
+  PackWithoutList(kept.round, *out.mutable_round());
   out.set_teaches(kept.teaches);
   for (const KeptDecision::Credit& credit : kept.credits) {
     stored::KeptDecision::Credit& packed = *out.add_credits();
     packed.set_position(credit.position);
     packed.set_reward(credit.reward);
     packed.set_serial(credit.serial);
+    packed.set_reached(credit.reached);
+    packed.set_held(credit.held);
   }
 }
 
 KeptDecision Unpack(const stored::KeptDecision& in) {
   KeptDecision kept{
       .decision = Unpack(in.decision()), .round = Unpack(in.round()), .teaches = in.teaches()};
-  for (const auto& credit : in.credits())
-    kept.credits.push_back({credit.position(), credit.reward(), credit.serial()});
+  for (const auto& credit : in.credits()) {
+    kept.credits.push_back(
+        {credit.position(), credit.reward(), credit.serial(), credit.reached(), credit.held()});
+  }
+  for (const Slot& slot : kept.decision.slots) kept.round.list.push_back(slot.showing);
   return kept;
 }
 

@@ -3,19 +3,17 @@
 #include "absl/status/statusor.h"
 #include "core/engine/ledger.h"
 #include "core/engine/records.h"
-#include "longtail/storage/v1/record.pb.h"
+#include "proto/convert/stored_settings.h"
 
 // The core's records, to and from their stored form. What is unpacked has passed its checksum.
 namespace longtail {
-
-namespace stored = storage::v1;
 
 void Pack(const Attribute& attribute, stored::Attribute& out);
 void Pack(const Event& event, stored::Event& out);
 void Pack(const Slot& slot, stored::Slot& out);
 void Pack(const Item& item, stored::Item& out);
 void Pack(const User& user, stored::User& out);
-void Pack(const ScenarioSettings& settings, stored::ScenarioSettings& out);
+void Pack(const Showing& showing, stored::Showing& out);
 void Pack(const Round& round, stored::Round& out);
 void Pack(const KeptDecision& kept, stored::KeptDecision& out);
 void Pack(const Record& record, stored::Record& out);
@@ -25,7 +23,7 @@ Event Unpack(const stored::Event& in);
 Slot Unpack(const stored::Slot& in);
 Item Unpack(const stored::Item& in);
 User Unpack(const stored::User& in);
-ScenarioSettings Unpack(const stored::ScenarioSettings& in);
+Showing Unpack(const stored::Showing& in);
 Round Unpack(const stored::Round& in);
 KeptDecision Unpack(const stored::KeptDecision& in);
 

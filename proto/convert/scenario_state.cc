@@ -87,6 +87,35 @@ Arms::State UnpackArms(const stored::ArmsState& in) {
   return state;
 }
 
+void PackBudget(const Budget& budget, stored::Budget& out) {
+  out.set_log_price(budget.log_price);
+  out.set_mean_greedy(budget.mean_greedy);
+  out.set_mean_loss(budget.mean_loss);
+  out.set_lists(budget.lists);
+}
+
+Budget UnpackBudget(const stored::Budget& in) {
+  return {in.log_price(), in.mean_greedy(), in.mean_loss(), in.lists()};
+}
+
+void PackCohort(const Cohort& cohort, stored::Cohort& out) {
+  for (const auto& [lists, impressions, clicks, goals, revenue] : cohort.clusters) {
+    for (const double value : {lists, impressions, clicks, goals, revenue}) out.add_clusters(value);
+  }
+  for (const ItemIndex item : cohort.exposure.showings()) out.add_showings(Raw(item));
+  PackBudget(cohort.budget, *out.mutable_budget());
+}
+
+Cohort UnpackCohort(const stored::Cohort& in) {
+  Cohort cohort{.budget = UnpackBudget(in.budget())};
+  const Doubles& sums = in.clusters();
+  for (int i = 0; i + 4 < sums.size(); i += 5) {
+    cohort.clusters.at(i / 5) = {sums[i], sums[i + 1], sums[i + 2], sums[i + 3], sums[i + 4]};
+  }
+  for (const uint32_t item : in.showings()) cohort.exposure.Show(ItemIndex{item});
+  return cohort;
+}
+
 void PackBandit(const Bandit& bandit, stored::ScenarioStart& out) {
   for (const FeatureSpace::Feature& feature : bandit.features.features()) {
     stored::Feature& packed = *out.add_features();
@@ -99,6 +128,7 @@ void PackBandit(const Bandit& bandit, stored::ScenarioStart& out) {
   PackRewardModel(bandit.shared, *out.mutable_shared());
   PackEvidence(bandit.common.evidence(), *out.mutable_common());
   PackArms(bandit.arms.state(), *out.mutable_arms());
+  PackArms(bandit.trait_arms.state(), *out.mutable_trait_arms());
   out.set_unanswered(bandit.unanswered);
   out.set_squared_errors(bandit.squared_errors);
   out.set_expectation(bandit.expectation);
@@ -116,6 +146,7 @@ void RestoreBandit(const stored::ScenarioStart& in, Bandit& bandit) {
   bandit.shared = UnpackRewardModel(in.shared());
   bandit.common = Arm(Bandit::kCommonPrior, UnpackEvidence(in.common()));
   bandit.arms.Restore(UnpackArms(in.arms()));
+  bandit.trait_arms.Restore(UnpackArms(in.trait_arms()));
   bandit.unanswered = in.unanswered();
   bandit.squared_errors = in.squared_errors();
   bandit.expectation = in.expectation();
@@ -130,11 +161,9 @@ void Pack(const Scenario& scenario, stored::ScenarioStart& out) {
   out.set_impressions(scenario.impressions);
   out.set_rewarded_impressions(scenario.rewarded_impressions);
   out.set_reward(scenario.reward);
-  stored::Budget& budget = *out.mutable_budget();
-  budget.set_log_price(scenario.budget.log_price);
-  budget.set_mean_greedy(scenario.budget.mean_greedy);
-  budget.set_mean_loss(scenario.budget.mean_loss);
-  budget.set_lists(scenario.budget.lists);
+  PackBudget(scenario.budget, *out.mutable_budget());
+  out.set_experiment_start(scenario.experiment_start);
+  for (const Cohort& cohort : scenario.cohorts) PackCohort(cohort, *out.add_cohorts());
   out.mutable_visitor_requests()->Assign(scenario.fair_share.requests.begin(),
                                          scenario.fair_share.requests.end());
   PackBandit(scenario.bandit, out);
@@ -152,15 +181,35 @@ void Restore(const stored::ScenarioStart& in, Scenario& scenario) {
   scenario.impressions = in.impressions();
   scenario.rewarded_impressions = in.rewarded_impressions();
   scenario.reward = in.reward();
-  const stored::Budget& budget = in.budget();
-  scenario.budget = {budget.log_price(), budget.mean_greedy(), budget.mean_loss(), budget.lists()};
+  scenario.budget = UnpackBudget(in.budget());
+  scenario.experiment_start = in.experiment_start();
+  for (const stored::Cohort& cohort : in.cohorts()) {
+    scenario.cohorts.push_back(UnpackCohort(cohort));
+  }
   Fill(in.visitor_requests(), scenario.fair_share.requests);
   scenario.fair_share.Recount();
   RestoreBandit(in, scenario.bandit);
 }
 
 void Restore(const stored::ArmEntry& in, Scenario& scenario) {
-  scenario.bandit.arms.Restore(ItemIndex{in.item()}, in.epoch(), UnpackEvidence(in.evidence()));
+  Arms& arms = in.of_trait() ? scenario.bandit.trait_arms : scenario.bandit.arms;
+  arms.Restore(ItemIndex{in.item()}, in.epoch(), UnpackEvidence(in.evidence()));
+}
+
+void Pack(std::span<const Fatigue::Entry> entries, stored::TiredVisitor& out) {
+  for (const auto& [item, ignored, shown] : entries) {
+    out.add_items(Raw(item));
+    out.add_ignored(ignored);
+    out.add_shown(shown);
+  }
+}
+
+void Restore(const stored::TiredVisitor& in, Scenario& scenario) {
+  std::vector<Fatigue::Entry>& entries =
+      scenario.fatigue.generations.at(in.generation())[in.visitor()];
+  for (int i = 0; i < in.items_size(); ++i) {
+    entries.push_back({ItemIndex{in.items(i)}, in.ignored(i), in.shown(i)});
+  }
 }
 
 }  // namespace longtail

@@ -4,12 +4,16 @@
 #include "longtail/storage/v1/snapshot.pb.h"
 #include "proto/convert/records.h"
 
-// A scenario's state, to and from its stored form. Its arms and held rounds are parts of their own.
+// A scenario's state, to and from its stored form. Its arms, held rounds and visitors are parts of
+// their own.
 namespace longtail {
 
 void Pack(const Scenario& scenario, stored::ScenarioStart& out);
 void Pack(const Arms::Entry& entry, stored::ArmEntry& out);
 
+void Pack(std::span<const Fatigue::Entry> entries, stored::TiredVisitor& out);
+
+void Restore(const stored::TiredVisitor& in, Scenario& scenario);
 void Restore(const stored::ScenarioStart& in, Scenario& scenario);
 void Restore(const stored::ArmEntry& in, Scenario& scenario);
 

@@ -40,6 +40,7 @@ void PackCounters(const Counters& counters, stored::TenantStart& out) {
   out.set_actions(counters.actions);
   out.set_unmatched_rewards(counters.unmatched_rewards);
   out.set_last_decision(counters.last_decision);
+  out.set_born(counters.born);
 }
 
 void PackCatalog(const Catalog& catalog, const NextPart& next) {
@@ -47,6 +48,7 @@ void PackCatalog(const Catalog& catalog, const NextPart& next) {
     stored::CatalogEntry& entry = *next().mutable_catalog_entry();
     Pack(catalog[ItemIndex{item}].item, *entry.mutable_item());
     entry.set_standing(static_cast<uint32_t>(catalog[ItemIndex{item}].standing));
+    entry.set_written(catalog[ItemIndex{item}].written);
   }
 }
 
@@ -64,6 +66,12 @@ void PackPeople(const Users& users, const Histories& histories, const Exposure& 
     session.set_key(key);
     session.set_user(Raw(user));
   }
+  for (const auto& [digest, tombstone] : users.tombstones()) {
+    stored::Tombstone& packed = *next().mutable_tombstone();
+    packed.set_digest(digest.data(), digest.size());
+    packed.set_time(tombstone.time);
+    packed.set_lifted(tombstone.lifted);
+  }
   stored::Crowd& crowd = *next().mutable_crowd();
   PackActions(histories.anonymous(), *crowd.mutable_anonymous());
   const Timeline& timeline = histories.timeline();
@@ -76,8 +84,22 @@ void PackScenario(const std::string& name, const Scenario& scenario, const NextP
   stored::ScenarioStart& start = *next().mutable_scenario();
   start.set_name(name);
   Pack(scenario, start);
-  for (const Arms::Entry& entry : scenario.bandit.arms.entries())
+  for (const Arms::Entry& entry : scenario.bandit.arms.entries()) {
     Pack(entry, *next().mutable_arm());
+  }
+  for (const Arms::Entry& entry : scenario.bandit.trait_arms.entries()) {
+    stored::ArmEntry& arm = *next().mutable_arm();
+    Pack(entry, arm);
+    arm.set_of_trait(true);
+  }
+  for (uint32_t generation = 0; generation < scenario.fatigue.generations.size(); ++generation) {
+    for (const auto& [visitor, entries] : scenario.fatigue.generations[generation]) {
+      stored::TiredVisitor& tired = *next().mutable_tired_visitor();
+      tired.set_visitor(visitor);
+      tired.set_generation(generation);
+      Pack(entries, tired);
+    }
+  }
   for (const Round& round : scenario.bandit.held) Pack(round, *next().mutable_held_round());
 }
 
@@ -110,6 +132,7 @@ void PackTenants(const Tenants& tenants, const NextPart& next) {
     stored::TenantStart& start = *next().mutable_tenant();
     start.set_name(name);
     PackCounters(*tenant->counters.Read(), start);
+    Pack(*tenant->settings.Read(), *start.mutable_settings());
     PackCatalog(*tenant->catalog.Read(), next);
     PackPeople(*tenant->users.Read(), *tenant->histories.Read(), *tenant->exposure.Read(), next);
     for (const auto& [scenario_name, scenario] : tenant->scenarios.List()) {
@@ -124,10 +147,11 @@ absl::Status TenantsBuilder::Add(const stored::Part& part) {
     case stored::Part::kTenant:
       return StartTenant(part.tenant());
     case stored::Part::kCatalogEntry:
-      PutItem(*tenant_,
-              {Unpack(part.catalog_entry().item()),
-               static_cast<Standing>(part.catalog_entry().standing())},
-              time_);
+      PutItem(
+          *tenant_,
+          {Unpack(part.catalog_entry().item()),
+           static_cast<Standing>(part.catalog_entry().standing()), part.catalog_entry().written()},
+          time_);
       break;
     case stored::Part::kUser:
       AddUser(part.user());
@@ -135,6 +159,16 @@ absl::Status TenantsBuilder::Add(const stored::Part& part) {
     case stored::Part::kJoinedSession:
       tenant_->users.Write()->Join(part.joined_session().key(),
                                    UserIndex{part.joined_session().user()});
+      break;
+    case stored::Part::kTombstone: {
+      std::array<char, 16> digest{};
+      Fill(part.tombstone().digest(), digest);
+      tenant_->users.Write()->tombstones()[digest] = {part.tombstone().time(),
+                                                      part.tombstone().lifted()};
+      break;
+    }
+    case stored::Part::kTiredVisitor:
+      Restore(part.tired_visitor(), *scenario_->Write());
       break;
     case stored::Part::kCrowd:
       AddCrowd(part.crowd());
@@ -168,7 +202,9 @@ absl::Status TenantsBuilder::StartTenant(const stored::TenantStart& in) {
                                 .events = in.events(),
                                 .actions = in.actions(),
                                 .unmatched_rewards = in.unmatched_rewards(),
-                                .last_decision = in.last_decision()};
+                                .last_decision = in.last_decision(),
+                                .born = in.born()};
+  *tenant_->settings.Write() = Unpack(in.settings());
   return absl::OkStatus();
 }
 
@@ -197,8 +233,9 @@ void TenantsBuilder::AddLearnedItem(const stored::LearnedItem& in) {
   if (in.mass() == 0 && in.neighbors().empty()) return;
   Neighbors::Row row{.mass = in.mass()};
   row.similar.reserve(in.neighbors_size());
-  for (int i = 0; i < in.neighbors_size(); ++i)
+  for (int i = 0; i < in.neighbors_size(); ++i) {
     row.similar.push_back({ItemIndex{in.neighbors(i)}, in.similarities(i)});
+  }
   neighbors_.Set(static_cast<ItemIndex>(item), std::move(row));
 }
 

@@ -31,8 +31,8 @@ class TenantsBuilder {
 
   Tenants& tenants_;
   Micros time_;
-  Tenant* tenant_ = nullptr;
-  Guarded<Scenario>* scenario_ = nullptr;
+  std::shared_ptr<Tenant> tenant_;
+  std::shared_ptr<Guarded<Scenario>> scenario_;
   Matrix embeddings_;
   Neighbors neighbors_;
 };

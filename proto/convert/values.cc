@@ -6,7 +6,7 @@
 #include <string>
 
 #include "core/base/limits.h"
-#include "core/base/status.h"
+#include "core/engine/settings.h"
 
 namespace longtail {
 namespace {
@@ -16,15 +16,18 @@ using google::protobuf::util::TimeUtil;
 
 absl::Status Flatten(const std::string& name, const Value& value, bool in_list, size_t depth,
                      Attributes& out) {
-  if (depth > limits::kDepth)
+  if (depth > limits::kDepth) {
     return Invalid("is nested more than ", limits::kDepth, " levels deep");
-  if (name.size() > limits::kIdBytes)
+  }
+  if (name.size() > limits::kIdBytes) {
     return Invalid("has a name of over ", limits::kIdBytes, " bytes");
+  }
   if (value.has_number_value()) out.push_back({name, value.number_value(), in_list});
   if (value.has_bool_value()) out.push_back({name, value.bool_value(), in_list});
   if (value.has_string_value()) out.push_back({name, value.string_value(), in_list});
-  if (out.size() > limits::kAttributeValues)
+  if (out.size() > limits::kAttributeValues) {
     return Invalid("has more than ", limits::kAttributeValues, " values");
+  }
   for (const Value& member : value.list_value().values()) {
     RETURN_IF_ERROR(Flatten(name, member, true, depth + 1, out));
   }
@@ -35,6 +38,10 @@ absl::Status Flatten(const std::string& name, const Value& value, bool in_list, 
 }
 
 }  // namespace
+
+std::string OrDefault(const std::string& name) {
+  return name.empty() ? std::string(kDefaultName) : name;
+}
 
 absl::StatusOr<Attributes> ReadAttributes(std::string_view field,
                                           const google::protobuf::Struct& fields) {
@@ -51,11 +58,13 @@ void WriteAttributes(const Attributes& attributes, google::protobuf::Struct& fie
   for (const Attribute& attribute : attributes) {
     Value* value = &(*fields.mutable_fields())[attribute.name];
     if (attribute.in_list) value = value->mutable_list_value()->add_values();
-    if (const auto* number = std::get_if<double>(&attribute.value))
+    if (const auto* number = std::get_if<double>(&attribute.value)) {
       value->set_number_value(*number);
+    }
     if (const auto* flag = std::get_if<bool>(&attribute.value)) value->set_bool_value(*flag);
-    if (const auto* text = std::get_if<std::string>(&attribute.value))
+    if (const auto* text = std::get_if<std::string>(&attribute.value)) {
       value->set_string_value(*text);
+    }
   }
 }
 

@@ -47,6 +47,9 @@ std::variant<Settings, int> ReadSettings(int argc, char** argv) {
       ->check(CLI::Range(1, 1024));
   add("decision-bytes", settings.decision_bytes, "Disk for past decisions, such as 10GB")
       ->transform(CLI::AsSizeValue(false));
+  add("snapshot-seconds", settings.snapshot_seconds,
+      "The longest that a write waits for a snapshot, which also takes deleted users off the disk")
+      ->check(CLI::Range(1, 86'400));
   add("log-format", settings.log_format, "Of the messages on standard error")
       ->check(CLI::IsMember({"text", "json"}));
   add("log-level", settings.log_level, "The least that is logged")

@@ -15,6 +15,7 @@ struct Settings {
   size_t threads = 1;
   size_t training_threads = 1;
   uint64_t decision_bytes = uint64_t{10} << 30;
+  int snapshot_seconds = 900;
   std::string log_format = "text";
   std::string log_level = "info";
 };

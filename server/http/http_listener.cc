@@ -63,7 +63,7 @@ class Session : public std::enable_shared_from_this<Session> {
     if (parser_->get()[http::field::expect] == "100-continue") {
       // So few bytes fit in any socket's buffer, and the client sends the body anyway if they do
       // not.
-      stream_.socket().non_blocking(true, error);
+      std::ignore = stream_.socket().non_blocking(true, error);
       stream_.socket().write_some(asio::buffer(std::string_view("HTTP/1.1 100 Continue\r\n\r\n")),
                                   error);
     }
@@ -155,7 +155,7 @@ class HttpListener : public Listener {
   void Accept() {
     acceptor_.async_accept(asio::make_strand(context_), [this](Error error, tcp::socket socket) {
       if (!error && shared_.connections < kMostConnections) {
-        socket.set_option(tcp::no_delay(true), error);
+        std::ignore = socket.set_option(tcp::no_delay(true), error);
         const auto executor = socket.get_executor();
         asio::post(executor, [session = std::make_shared<Session>(std::move(socket), shared_)] {
           session->ReadHeader();

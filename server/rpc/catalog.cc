@@ -1,4 +1,4 @@
-#include "server/rpc/writes.h"
+#include "server/rpc/common.h"
 
 namespace longtail {
 namespace {
@@ -27,12 +27,11 @@ absl::Status Handle(Node& node, const v1::UpsertItemsRequest& request,
 
 absl::Status Handle(Node& node, const v1::GetItemsRequest& request,
                     v1::GetItemsResponse& response) {
-  ASSIGN_OR_RETURN(const std::string name, ReadTenant(request.tenant()));
+  ASSIGN_OR_RETURN(const auto tenant, TenantOf(node, request));
   ASSIGN_OR_RETURN(const auto ids, ReadIds("item_ids", request.item_ids()));
-  const Tenant& tenant = node.tenants().FindOrEmpty(name);
   size_t bytes = 0;
   for (const std::string& id : ids) {
-    const auto catalog = tenant.catalog.Read();
+    const auto catalog = tenant->catalog.Read();
     const auto item = catalog->Find(id);
     if (!item || (*catalog)[*item].standing != Standing::kListed) continue;
     Write((*catalog)[*item].item, *response.add_items());
@@ -43,8 +42,13 @@ absl::Status Handle(Node& node, const v1::GetItemsRequest& request,
 
 absl::Status Handle(Node& node, const v1::DeleteItemsRequest& request,
                     v1::DeleteItemsResponse& response, const Done& done) {
-  ASSIGN_OR_RETURN(auto ids, ReadIds("item_ids", request.item_ids()));
-  return Commit(node, request, ItemDeletions{std::move(ids)}, done, [&](const Outcome& outcome) {
+  ItemDeletions deletions;
+  ASSIGN_OR_RETURN(deletions.item_ids, ReadIds("item_ids", request.item_ids()));
+  if (!request.not_written_since().empty()) {
+    ASSIGN_OR_RETURN(deletions.written_before, OpenNumberToken("not_written_since", kSyncPurpose,
+                                                               request.not_written_since()));
+  }
+  return Commit(node, request, std::move(deletions), done, [&](const Outcome& outcome) {
     response.set_deleted(static_cast<int32_t>(outcome.accepted));
   });
 }
@@ -57,12 +61,11 @@ absl::Status Handle(Node& node, const v1::UpsertUsersRequest& request,
 
 absl::Status Handle(Node& node, const v1::GetUsersRequest& request,
                     v1::GetUsersResponse& response) {
-  ASSIGN_OR_RETURN(const std::string name, ReadTenant(request.tenant()));
+  ASSIGN_OR_RETURN(const auto tenant, TenantOf(node, request));
   ASSIGN_OR_RETURN(const auto ids, ReadIds("user_ids", request.user_ids()));
-  const Tenant& tenant = node.tenants().FindOrEmpty(name);
   size_t bytes = 0;
   for (const std::string& id : ids) {
-    const auto users = tenant.users.Read();
+    const auto users = tenant->users.Read();
     const auto user = users->Find(Visitor{.user_id = id}.Key());
     if (!user) continue;
     Write(User{id, users->AttributesOf(*user)}, *response.add_users());
@@ -71,10 +74,24 @@ absl::Status Handle(Node& node, const v1::GetUsersRequest& request,
   return absl::OkStatus();
 }
 
+absl::Status Handle(Node& node, const v1::MergeUsersRequest& request,
+                    v1::MergeUsersResponse& response, const Done& done) {
+  RETURN_IF_ERROR(CheckId("from_user_id", request.from_user_id()));
+  RETURN_IF_ERROR(CheckId("into_user_id", request.into_user_id()));
+  return Commit(node, request, UserMerge{request.from_user_id(), request.into_user_id()}, done,
+                [&](const Outcome& outcome) {
+                  response.set_moved_events(static_cast<int32_t>(outcome.accepted));
+                });
+}
+
 absl::Status Handle(Node& node, const v1::DeleteUserRequest& request,
                     v1::DeleteUserResponse& response, const Done& done) {
-  RETURN_IF_ERROR(CheckId("user_id", request.user_id()));
-  return Commit(node, request, UserDeletion{request.user_id()}, done,
+  const Visitor visitor{request.user_id(), request.session_id()};
+  if (visitor.user_id.empty() == visitor.session_id.empty())
+    return Invalid("give one of user_id and session_id");
+  RETURN_IF_ERROR(CheckOptionalId("user_id", visitor.user_id));
+  RETURN_IF_ERROR(CheckOptionalId("session_id", visitor.session_id));
+  return Commit(node, request, UserDeletion{visitor}, done,
                 [&](const Outcome& outcome) { response.set_deleted(outcome.accepted > 0); });
 }
 

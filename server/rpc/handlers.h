@@ -40,4 +40,25 @@ absl::Status Handle(Node& node, const v1::UpdateScenarioRequest& request,
 absl::Status Handle(Node& node, const v1::ExportDecisionsRequest& request,
                     v1::ExportDecisionsResponse& response, const Done& done);
 
+absl::Status Handle(Node& node, const v1::ListItemsRequest& request,
+                    v1::ListItemsResponse& response);
+absl::Status Handle(Node& node, const v1::ListUsersRequest& request,
+                    v1::ListUsersResponse& response);
+absl::Status Handle(Node& node, const v1::MergeUsersRequest& request,
+                    v1::MergeUsersResponse& response, const Done& done);
+absl::Status Handle(Node& node, const v1::ExportUserRequest& request,
+                    v1::ExportUserResponse& response, const Done& done);
+absl::Status Handle(Node& node, const v1::GetSettingsRequest& request,
+                    v1::GetSettingsResponse& response);
+absl::Status Handle(Node& node, const v1::UpdateTenantRequest& request,
+                    v1::UpdateTenantResponse& response, const Done& done);
+absl::Status Handle(Node& node, const v1::ListTenantsRequest& request,
+                    v1::ListTenantsResponse& response);
+absl::Status Handle(Node& node, const v1::DeleteTenantRequest& request,
+                    v1::DeleteTenantResponse& response, const Done& done);
+absl::Status Handle(Node& node, const v1::ExportEventsRequest& request,
+                    v1::ExportEventsResponse& response);
+absl::Status Handle(Node& node, const v1::ExportEmbeddingsRequest& request,
+                    v1::ExportEmbeddingsResponse& response);
+
 }  // namespace longtail

@@ -1,6 +1,7 @@
 #include "core/base/unique.h"
 #include "core/engine/recommend.h"
-#include "server/rpc/writes.h"
+#include "proto/convert/lists.h"
+#include "server/rpc/common.h"
 #include "server/runtime/clock.h"
 
 namespace longtail {
@@ -11,7 +12,7 @@ absl::Status Handle(Node& node, const v1::RecommendRequest& request,
   ASSIGN_OR_RETURN(const Query query, Read(request));
   ASSIGN_OR_RETURN(Decision decision, Recommend(node.tenants(), tenant, query, Now(), FreshBits()));
   if (decision.id.empty()) decision.id = UniqueId();
-  Write(decision, response);
+  Write(query, decision, response);
   if (query.dry_run || decision.slots.empty()) return absl::OkStatus();
   const size_t bytes = request.ByteSizeLong() + (decision.slots.size() * sizeof(Slot)) +
                        (decision.context.size() * sizeof(Attribute));
@@ -21,7 +22,10 @@ absl::Status Handle(Node& node, const v1::RecommendRequest& request,
 
 absl::Status Handle(Node& node, const v1::FeedbackRequest& request, v1::FeedbackResponse& response,
                     const Done& done) {
-  const auto read = [now = Now()](const v1::Event& event) { return Read(event, now); };
+  ASSIGN_OR_RETURN(const auto tenant, TenantOf(node, request));
+  const auto read = [settings = *tenant->settings.Read(), now = Now()](const v1::Event& event) {
+    return Read(event, settings, now);
+  };
   return CommitRows<EventBatch>(node, request, "events", request.events(), read, response, done);
 }
 

@@ -10,14 +10,12 @@ namespace longtail {
 namespace {
 
 constexpr uint64_t kLeastLogBytes = 128 << 20;
-constexpr auto kLongestWithoutSnapshot = std::chrono::minutes(15);
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<State>> State::Open(const std::string& directory,
-                                                   uint64_t decision_bytes) {
-  ASSIGN_OR_RETURN(auto database, Database::Open(directory, decision_bytes));
-  auto state = std::make_unique<State>(std::move(database), decision_bytes);
+absl::StatusOr<std::unique_ptr<State>> State::Open(const Options& options) {
+  ASSIGN_OR_RETURN(auto database, Database::Open(options.directory, options.decision_bytes));
+  auto state = std::make_unique<State>(std::move(database), options);
   ASSIGN_OR_RETURN(state->position_, LoadSnapshot(*state->database_, state->tenants_));
   const uint64_t start = state->position_.offset;
   RETURN_IF_ERROR(state->log_->Read(start, [&](Record record) {
@@ -28,15 +26,19 @@ absl::StatusOr<std::unique_ptr<State>> State::Open(const std::string& directory,
   if (state->position_.offset > start) {
     spdlog::info("folded {} records that followed the snapshot", state->position_.offset - start);
     state->logged_bytes_ = kLeastLogBytes;
+  } else {
+    RETURN_IF_ERROR(state->purge_.Start(state->tenants_,
+                                        state->position_.time));  // One may have been cut short.
   }
   return state;
 }
 
-State::State(std::unique_ptr<Database> database, uint64_t decision_bytes)
+State::State(std::unique_ptr<Database> database, Options options)
     : database_(std::move(database)),
-      decision_bytes_(decision_bytes),
+      options_(std::move(options)),
       log_(std::make_unique<LocalLog>(*database_)),
-      ledger_(*database_) {}
+      ledger_(*database_),
+      purge_(*database_, ledger_) {}
 
 std::vector<absl::StatusOr<Outcome>> State::Commit(std::vector<Record> records, bool sync) {
   const absl::Status appended = Append(records, sync);
@@ -72,8 +74,8 @@ absl::StatusOr<Outcome> State::Apply(Record record) {
 
 bool State::SnapshotIsDue() const {
   return logged_bytes_ >= std::max(kLeastLogBytes, snapshot_bytes_) ||
-         (logged_bytes_ > 0 &&
-          std::chrono::steady_clock::now() - snapshot_time_ > kLongestWithoutSnapshot);
+         ((logged_bytes_ > 0 || purge_.is_owed()) &&
+          std::chrono::steady_clock::now() - snapshot_time_ > options_.snapshot_period);
 }
 
 absl::Status State::Snapshot() {
@@ -81,11 +83,13 @@ absl::Status State::Snapshot() {
   logged_bytes_ = 0;
   snapshot_time_ = std::chrono::steady_clock::now();
   RETURN_IF_ERROR(broken_);
-  RETURN_IF_ERROR(ledger_.Flush());
+  RETURN_IF_ERROR(ledger_.Commit());
+  RETURN_IF_ERROR(database_->Flush());
   ASSIGN_OR_RETURN(snapshot_bytes_, SaveSnapshot(*database_, tenants_, position_));
   RETURN_IF_ERROR(log_->Truncate(position_.offset));
   spdlog::debug("took a snapshot of {} bytes at offset {}", snapshot_bytes_, position_.offset);
-  return ledger_.Expire(position_.time, decision_bytes_);
+  RETURN_IF_ERROR(ledger_.Expire(position_.time, options_.decision_bytes));
+  return purge_.Start(tenants_, position_.time);
 }
 
 }  // namespace longtail

@@ -12,14 +12,16 @@ constexpr auto kTick = std::chrono::milliseconds(50);
 constexpr int kNiceness = 10;
 constexpr size_t kMostWaiters = 1000;
 
-absl::Status Stopping() { return absl::UnavailableError("the server is stopping"); }
+absl::Status Stopping() {
+  return absl::UnavailableError("the server is stopping, or the tenant was deleted");
+}
 
 }  // namespace
 
 Training::Training(const Tenants& tenants, size_t threads, std::function<void()> improved)
     : tenants_(tenants), improved_(std::move(improved)) {
   Enroll();
-  for (auto& [name, pupil] : pupils_) pupil.tutor.Resume();
+  for (auto& [name, pupil] : pupils_) pupil->tutor.Resume();
   for (size_t i = 0; i < threads; ++i) threads_.emplace_back([this] { Run(); });
 }
 
@@ -29,7 +31,7 @@ void Training::Train(const std::string& tenant, Done done) {
   Enroll();
   const auto found = pupils_.find(tenant);
   if (found == pupils_.end()) return done(absl::OkStatus());
-  Pupil& pupil = found->second;
+  Pupil& pupil = *found->second;
   if (pupil.waiters.size() == kMostWaiters)
     return done(absl::ResourceExhaustedError("too many calls are waiting for training"));
   pupil.waiters.push_back(std::move(done));
@@ -42,17 +44,26 @@ void Training::Stop() {
   {
     const std::scoped_lock lock(mutex_);
     stopped_ = true;
-    for (auto& [name, pupil] : pupils_) {
-      pupil.stop.request_stop();
-      for (const Done& done : std::exchange(pupil.waiters, {})) done(Stopping());
-    }
+    for (auto& [name, pupil] : pupils_) Dismiss(*pupil);
   }
   wake_.notify_all();
   threads_.clear();
 }
 
 void Training::Enroll() {
-  for (const auto& [name, tenant] : tenants_.List()) pupils_.try_emplace(name, name, *tenant);
+  std::erase_if(pupils_, [&](const auto& entry) {
+    const bool deleted = tenants_.Find(entry.first) != entry.second->tenant;
+    if (deleted) Dismiss(*entry.second);
+    return deleted;
+  });
+  for (const auto& [name, tenant] : tenants_.List()) {
+    if (!pupils_.contains(name)) pupils_[name] = std::make_shared<Pupil>(name, tenant);
+  }
+}
+
+void Training::Dismiss(Pupil& pupil) {
+  pupil.stop.request_stop();
+  for (const Done& done : std::exchange(pupil.waiters, {})) done(Stopping());
 }
 
 void Training::Run() {
@@ -60,8 +71,9 @@ void Training::Run() {
   std::unique_lock lock(mutex_);
   while (!stopped_) {
     Enroll();
-    for (auto& [name, pupil] : pupils_) {
-      if (!pupil.busy && !stopped_) Attend(pupil, lock);
+    for (const auto& [name, pupil] :
+         std::map(pupils_)) {  // A copy, since Attend lets go of the lock.
+      if (!pupil->busy && !stopped_) Attend(*pupil, lock);
     }
     if (!stopped_) wake_.wait_for(lock, kTick);
   }

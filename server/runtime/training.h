@@ -32,7 +32,10 @@ class Training {
 
  private:
   struct Pupil {
-    Pupil(const std::string& name, Tenant& tenant) : tutor(name, tenant) {}
+    Pupil(const std::string& name, std::shared_ptr<Tenant> own)
+        : tenant(std::move(own)), tutor(name, *tenant) {}
+
+    std::shared_ptr<Tenant> tenant;
 
     Tutor tutor;  // Used by the one thread that set `busy`.
     bool busy = false;
@@ -43,13 +46,14 @@ class Training {
 
   void Run();
   void Enroll();
+  static void Dismiss(Pupil& pupil);
   void Attend(Pupil& pupil, std::unique_lock<std::mutex>& lock);
 
   const Tenants& tenants_;
   std::function<void()> improved_;
   std::mutex mutex_;  // Guards the pupils and `stopped_`.
   std::condition_variable wake_;
-  std::map<std::string, Pupil> pupils_;
+  std::map<std::string, std::shared_ptr<Pupil>> pupils_;
   bool stopped_ = false;
   std::vector<std::jthread> threads_;
 };

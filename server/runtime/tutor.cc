@@ -14,7 +14,7 @@ using Clock = std::chrono::steady_clock;
 
 // A pass over the log waits for an import to end, but not for steady traffic to.
 constexpr auto kQuiet = 300ms;
-constexpr auto kPatience = 10s;
+constexpr auto kPatience = 2s;
 
 Clock::time_point RestAfter(Clock::time_point start, int times, Clock::duration least) {
   const Clock::time_point now = Clock::now();

@@ -138,8 +138,17 @@ absl::Status Database::Write(rocksdb::WriteBatch& batch, Durability durability) 
 absl::Status Database::DropBefore(Table table, const rocksdb::Slice& end) const {
   RETURN_IF_ERROR(ToStatus(db_->DeleteRange({}, tables_[table], "", end)));
   // Compaction finds little to keep, and so has little to write.
-  return ToStatus(db_->CompactRange({}, tables_[table], nullptr, &end));
+  return Compact(table, &end);
 }
+
+absl::Status Database::Compact(Table table, const rocksdb::Slice* end) const {
+  rocksdb::CompactRangeOptions options;
+  options.exclusive_manual_compaction = false;
+  options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
+  return ToStatus(db_->CompactRange(options, tables_[table], nullptr, end));
+}
+
+absl::Status Database::Flush() const { return ToStatus(db_->Flush({}, tables_)); }
 
 absl::Status ToStatus(const rocksdb::Status& status) {
   if (status.ok()) return absl::OkStatus();

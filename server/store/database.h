@@ -49,6 +49,12 @@ class Database {
   // Deletes a table's keys before `end`, and takes their bytes off the disk.
   absl::Status DropBefore(Table table, const rocksdb::Slice& end) const;
 
+  // Rewrites a table's files, up to `end` if it is given, without what has been deleted.
+  absl::Status Compact(Table table, const rocksdb::Slice* end) const;
+
+  // Puts every table on disk, which lets the write-ahead log go.
+  absl::Status Flush() const;
+
  private:
   std::unique_ptr<rocksdb::DB> db_;
   std::vector<rocksdb::ColumnFamilyHandle*> tables_;

@@ -2,6 +2,8 @@
 
 #include <google/protobuf/arena.h>
 
+#include <set>
+
 #include "core/base/hash.h"
 #include "core/base/limits.h"
 #include "core/base/status.h"
@@ -20,6 +22,14 @@ std::string IdKey(std::string_view id) { return absl::StrCat("r", Absl(id)); }
 std::string Hashed(std::string_view tenant, std::string_view key) {
   const auto hash = StableHash128(key, StableHash(tenant));
   return {hash.begin(), hash.end()};
+}
+
+// A visitor's decisions can be found from the hash alone that a tombstone keeps of their key.
+std::string IndexPrefix(std::string_view tenant, const std::array<char, 16>& digest) {
+  return Hashed(tenant, {digest.data(), digest.size()});
+}
+std::string IndexPrefix(std::string_view tenant, std::string_view key) {
+  return IndexPrefix(tenant, StableHash128(key));
 }
 
 // Lets a search pass over decisions that did not show an item, without reading them.
@@ -58,8 +68,9 @@ absl::StatusOr<std::vector<bool>> StoredLedger::SeenEvents(const LogPoint& at,
     if (ids[i].empty() || statuses[k++].IsNotFound()) continue;
     RETURN_IF_ERROR(ToStatus(statuses[k - 1]));
     const std::string_view value = values[k - 1].ToStringView();
-    seen[i] = ReadBigEndian(value.substr(kTimeBytes)) < at.serial &&
-              at.time - TimeOf(value) < Database::kEventIdLifetime;
+    const Micros time = TimeOf(value);
+    seen[i] = ReadBigEndian(value.substr(kTimeBytes)) < at.serial && time >= at.since &&
+              time <= at.time && at.time - time < Database::kEventIdLifetime;
   }
   return seen;
 }
@@ -74,7 +85,7 @@ void StoredLedger::AddDecision(std::string_view tenant, const KeptDecision& kept
   std::string value = BigEndian(kept.round.time);
   const auto index = [&](const std::string& key) {
     decisions_.Put(database_[Database::kDecisionIndex],
-                   Hashed(tenant, key) + BigEndian(~kept.round.serial), value);
+                   IndexPrefix(tenant, key) + BigEndian(~kept.round.serial), value);
   };
   index(IdKey(kept.decision.id));
   for (const Slot& slot : kept.decision.slots) value += Mark(slot.item_id);
@@ -94,7 +105,8 @@ void StoredLedger::UpdateDecision(std::string_view tenant, const KeptDecision& k
 
 absl::StatusOr<std::optional<KeptDecision>> StoredLedger::FindDecision(const LogPoint& at,
                                                                        std::string_view id) {
-  return Search(at, Hashed(at.tenant, IdKey(id)), [](std::string_view /*value*/) { return true; });
+  return Search(at, IndexPrefix(at.tenant, IdKey(id)),
+                [](std::string_view /*value*/) { return true; });
 }
 
 absl::StatusOr<std::optional<KeptDecision>> StoredLedger::FindShowing(const LogPoint& at,
@@ -102,7 +114,7 @@ absl::StatusOr<std::optional<KeptDecision>> StoredLedger::FindShowing(const LogP
                                                                       std::string_view item_id,
                                                                       Micros until) {
   const std::string mark = Mark(item_id);
-  return Search(at, Hashed(at.tenant, visitor_key), [&](std::string_view value) {
+  return Search(at, IndexPrefix(at.tenant, visitor_key), [&](std::string_view value) {
     for (size_t i = kTimeBytes; i < value.size(); i += kMarkBytes) {
       if (value.substr(i, kMarkBytes) == mark) return TimeOf(value) <= until;
     }
@@ -114,25 +126,37 @@ absl::StatusOr<std::optional<KeptDecision>> StoredLedger::Search(
     const LogPoint& at, const std::string& prefix,
     const std::function<bool(std::string_view)>& matches) {
   RETURN_IF_ERROR(Commit(decisions_));
+  std::string found;
+  size_t searched = 0;
+  RETURN_IF_ERROR(
+      Walk(at.tenant, prefix, at.serial - 1, [&](const rocksdb::Iterator& entry, std::string key) {
+        const std::string_view value = entry.value().ToStringView();
+        if (TimeOf(value) >= at.since && TimeOf(value) <= at.time && matches(value))
+          found = std::move(key);
+        return found.empty() && ++searched < kSearchedDecisions;
+      }));
+  return found.empty() ? std::nullopt : Load(found);
+}
+
+absl::Status StoredLedger::Walk(
+    std::string_view tenant, const std::string& prefix, uint64_t serial,
+    const std::function<bool(const rocksdb::Iterator&, std::string)>& visit) const {
   rocksdb::ReadOptions options;
   options.prefix_same_as_start = true;
   const auto entry = database_.Scan(Database::kDecisionIndex, options);
-  entry->Seek(prefix + BigEndian(~(at.serial - 1)));
-  for (size_t searched = 0; entry->Valid() && searched < kSearchedDecisions;
-       entry->Next(), ++searched) {
-    const std::string_view value = entry->value().ToStringView();
-    if (!matches(value)) continue;
-    const uint64_t serial = ~ReadBigEndian(entry->key().ToStringView().substr(prefix.size()));
-    rocksdb::PinnableSlice sealed;
-    const rocksdb::Status found =
-        database_->Get({}, database_[Database::kDecisions],
-                       DecisionKey(at.tenant, TimeOf(value), serial), &sealed);
-    if (found.IsNotFound()) return std::nullopt;
-    RETURN_IF_ERROR(ToStatus(found));
-    return ReadDecision(sealed.ToStringView());
+  for (entry->Seek(prefix + BigEndian(~serial)); entry->Valid(); entry->Next()) {
+    const uint64_t own = ~ReadBigEndian(entry->key().ToStringView().substr(prefix.size()));
+    if (!visit(*entry, DecisionKey(tenant, TimeOf(entry->value().ToStringView()), own))) break;
   }
-  RETURN_IF_ERROR(ToStatus(entry->status()));
-  return std::nullopt;
+  return ToStatus(entry->status());
+}
+
+absl::StatusOr<std::optional<KeptDecision>> StoredLedger::Load(const std::string& key) const {
+  rocksdb::PinnableSlice sealed;
+  const rocksdb::Status found = database_->Get({}, database_[Database::kDecisions], key, &sealed);
+  if (found.IsNotFound()) return std::nullopt;
+  RETURN_IF_ERROR(ToStatus(found));
+  return ReadDecision(sealed.ToStringView());
 }
 
 absl::Status StoredLedger::Commit(rocksdb::WriteBatch& batch) const {
@@ -147,11 +171,14 @@ absl::Status StoredLedger::Commit() {
   return Commit(decisions_);
 }
 
-absl::Status StoredLedger::Flush() {
-  RETURN_IF_ERROR(Commit());
-  return ToStatus(
-      database_->Flush({}, {database_[Database::kEventIds], database_[Database::kDecisions],
-                            database_[Database::kDecisionIndex]}));
+absl::Status StoredLedger::Erase(std::string_view tenant, const std::array<char, 16>& digest,
+                                 Micros until) {
+  return Walk(tenant, IndexPrefix(tenant, digest), UINT64_MAX,
+              [&](const rocksdb::Iterator& entry, const std::string& key) {
+                if (TimeOf(entry.value().ToStringView()) <= until)
+                  decisions_.Delete(database_[Database::kDecisions], key);
+                return true;
+              });
 }
 
 absl::Status StoredLedger::Expire(Micros now, uint64_t most_bytes) {
@@ -173,14 +200,13 @@ absl::Status StoredLedger::Expire(Micros now, uint64_t most_bytes) {
   return database_.DropBefore(Database::kDecisions, BigEndian(horizon));
 }
 
-absl::StatusOr<StoredLedger::Page> StoredLedger::List(std::string_view tenant,
-                                                      const std::string& from) const {
+absl::StatusOr<StoredLedger::Page> StoredLedger::List(std::string_view tenant, Micros from) const {
   constexpr size_t kMostScanned = 20'000;
   constexpr size_t kMostBytes = 256 << 10;
   Page page;
   size_t bytes = 0;
   const auto entry = database_.Scan(Database::kDecisions);
-  entry->Seek(from);
+  entry->Seek(BigEndian(from));
   for (size_t scanned = 0; entry->Valid() && scanned < kMostScanned && bytes < kMostBytes;
        entry->Next(), ++scanned) {
     if (entry->key().ToStringView().substr(2 * kTimeBytes) != tenant) continue;
@@ -188,9 +214,27 @@ absl::StatusOr<StoredLedger::Page> StoredLedger::List(std::string_view tenant,
     bytes += entry->value().size();
   }
   RETURN_IF_ERROR(ToStatus(entry->status()));
-  if (entry->Valid())
-    page.next = entry->key().ToString().substr(0, kTimeBytes);  // Times are unique.
+  if (entry->Valid()) page.next = TimeOf(entry->key().ToStringView());  // Times are unique.
   return page;
+}
+
+absl::StatusOr<std::vector<KeptDecision>> StoredLedger::ListOf(
+    std::string_view tenant, std::span<const std::string> keys) const {
+  std::set<std::string> latest;
+  for (const std::string& visitor_key : keys) {
+    RETURN_IF_ERROR(Walk(tenant, IndexPrefix(tenant, visitor_key), UINT64_MAX,
+                         [&](const rocksdb::Iterator& /*entry*/, const std::string& key) {
+                           latest.insert(key);
+                           if (latest.size() > limits::kBatch) latest.erase(latest.begin());
+                           return latest.contains(key);
+                         }));
+  }
+  std::vector<KeptDecision> decisions;
+  for (const std::string& key : latest) {
+    ASSIGN_OR_RETURN(auto kept, Load(key));
+    if (kept) decisions.push_back(*std::move(kept));
+  }
+  return decisions;
 }
 
 }  // namespace longtail

@@ -11,7 +11,7 @@ namespace longtail {
 
 // The ledger in RocksDB. Its writes skip the write-ahead log, since folding the log again repeats
 // them; so it must be flushed before a snapshot lets that part of the log go.
-// Only the fold's thread may call it, except for List.
+// Only the fold's thread may call it, except to list decisions.
 class StoredLedger : public Ledger {
  public:
   explicit StoredLedger(const Database& database) : database_(database) {}
@@ -31,22 +31,32 @@ class StoredLedger : public Ledger {
   // Hands waiting writes to the database. After a failure they still wait.
   absl::Status Commit();
 
-  // Puts all writes on disk.
-  absl::Status Flush();
+  // Deletes the decisions made up to `until` for the visitor's key that has this hash.
+  absl::Status Erase(std::string_view tenant, const std::array<char, 16>& digest, Micros until);
 
   // Drops decisions that are too old to be rewarded, and the oldest of those over `most_bytes`.
   absl::Status Expire(Micros now, uint64_t most_bytes);
 
   struct Page {
     std::vector<KeptDecision> decisions;
-    std::string next;  // Where to carry on, or empty at the end.
+    std::optional<Micros> next;  // Where to carry on.
   };
 
   // A tenant's committed decisions, oldest first, after a bounded amount of work.
-  absl::StatusOr<Page> List(std::string_view tenant, const std::string& from) const;
+  absl::StatusOr<Page> List(std::string_view tenant, Micros from) const;
+
+  // The latest few thousand decisions for any of a visitor's keys, oldest first.
+  absl::StatusOr<std::vector<KeptDecision>> ListOf(std::string_view tenant,
+                                                   std::span<const std::string> keys) const;
 
  private:
   absl::Status Commit(rocksdb::WriteBatch& batch) const;
+
+  // Visits an index prefix's entries from a serial down, with their decisions' keys, until `visit`
+  // returns false.
+  absl::Status Walk(std::string_view tenant, const std::string& prefix, uint64_t serial,
+                    const std::function<bool(const rocksdb::Iterator&, std::string)>& visit) const;
+  absl::StatusOr<std::optional<KeptDecision>> Load(const std::string& key) const;
 
   // The latest decision under an index prefix, before `at`, whose index value `matches`.
   absl::StatusOr<std::optional<KeptDecision>> Search(

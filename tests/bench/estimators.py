@@ -19,7 +19,15 @@ from tests.harness import DATA, cli_json
 
 
 def load_obp(directory):
-    install = ["install", "-q", "--no-deps", "--target", directory, "obp==0.5.7"]
+    install = [
+        "install",
+        "-q",
+        "--no-deps",
+        "--ignore-requires-python",
+        "--target",
+        directory,
+        "obp==0.5.7",
+    ]
     subprocess.run(
         [sys.executable, "-m", "pip", "--disable-pip-version-check", *install], check=True
     )

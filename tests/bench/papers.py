@@ -8,7 +8,7 @@ from pathlib import Path
 from tests.harness import DATA, ROOT, cli
 
 ABLATIONS = "popular,history,bpr,gbpr,ebprc,ebprc:lambda=0,ebprc:liked=purchased"
-FRONTIER = ["--sweep", "pool=2,3,5,10", "--sweep", "price=0.03,0.1,0.2,0.3,0.5,1"]
+FRONTIER = ["--sweep", "pool=2,3,5,10", "--sweep", "price=0.03,0.1,0.2,0.3,0.4,0.5,1"]
 
 
 def ranking(data_set, *flags):
@@ -43,11 +43,15 @@ RUNS = {
         ],
         {},
     ),
+    "textbook-shop": (
+        ["simulate", "shop", "--policies", "moob,priced-moob", "--sweep", "price=0,0.003,0.01"],
+        {},
+    ),
     "taobao": (
         ranking(
             "taobao",
             "--models",
-            "popular,history:order=popularity,bpr,ebprc:factors=64:rate=0.05:epochs=30",
+            "popular,history:order=popularity,bpr:rate=0.05,ebprc:factors=64:rate=0.05",
         ),
         {},
     ),

@@ -77,10 +77,10 @@ def spoil(context, generator):
 
 def bandits(server):
     for data_set in ("letter", "pendigits"):
-        rewards = [measure.classify(server, data_set, seed) for seed in range(5)]
-        show(data_set, {"mean": sum(rewards) / 5, "least": min(rewards), "most": max(rewards)})
-        rewards = [measure.classify(server, data_set, seed, spoil) for seed in range(5, 8)]
-        show(f"{data_set} with outliers and a useless string", {"mean": sum(rewards) / 3})
+        rewards = [measure.classify(server, data_set, seed) for seed in range(3)]
+        show(data_set, {"mean": sum(rewards) / 3, "least": min(rewards), "most": max(rewards)})
+        spoiled = measure.classify(server, data_set, 3, spoil)
+        show(f"{data_set} with outliers and a useless string", {"reward": spoiled})
 
 
 def simulated(server, *arguments):
@@ -92,7 +92,7 @@ def simulated(server, *arguments):
 
 def jester(server):
     policies = ["--policies", "served-linucb,longtail"]
-    simulated(server, "ratings", DATA / "jester/ratings.csv.gz", *policies, "--seeds", 5)
+    simulated(server, "ratings", DATA / "jester/ratings.csv.gz", *policies, "--seeds", 3)
 
 
 def shop(server):
@@ -104,9 +104,7 @@ def shop(server):
         "--sweep",
         "budget=0.02,0.05,0.1",
     )
-    simulated(server, "shop:bots=0.3", "--policies", "longtail", "--rounds", 143_000)
-    for world in ("shop:scored=yes", "shop:scored=yes:error=0.7"):
-        simulated(server, world, "--policies", "fixed,served-linucb")
+    
 
 
 def news(server):

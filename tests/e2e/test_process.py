@@ -78,6 +78,9 @@ def test_one_call_commands(shop):
     assert shop.cli_json("feedback", "u1", "1-1", "cart")["accepted"] == 1
     assert "stare" in shop.cli("feedback", "u1", "1-1", "stare", status=1).stderr
     assert shop.cli_json("scenario", "home", "--budget", 0.1)["settings"]["budget"] == 0.1
+    shop.cli("scenario", "home", "--allow-repeats")
+    assert shop.cli_json("scenario", "home")["settings"]["allow_repeats"]
+    assert not shop.cli_json("scenario", "home", "--no-repeats")["settings"]["allow_repeats"]
     assert shop.cli_json("stats")["events"] == 1801
     assert "trained" in shop.cli("train").stdout
 

@@ -23,6 +23,12 @@ def test_the_shops_own_export_loads_with_no_options(server):
     assert server.stats().users == 4372
 
 
+def test_a_price_buys_fairness_more_cheaply_than_the_papers_rule():
+    arguments = ["simulate", "ratings", DATA / "jester/ratings.csv.gz", "--rounds", 100_000]
+    result = cli_json(*arguments, "--policies", "moob,priced-moob", "--sweep", "price=0.3,0.4,0.5")
+    assert result["at_equal_gini"][0]["ratio"] >= 1.2
+
+
 def test_a_log_with_few_clicks_is_inconclusive():
     result = cli_json("eval", "policy", DATA / "obd/bts-men.csv.gz")
     assert {policy["verdict"] for policy in result["policies"].values()} == {"inconclusive"}

@@ -21,7 +21,7 @@ class StoredState : public testing::Test {
 
   absl::Status Reopen() {
     state_.reset();
-    ASSIGN_OR_RETURN(state_, State::Open(directory_, 1 << 30));
+    ASSIGN_OR_RETURN(state_, State::Open({directory_, 1 << 30}));
     return absl::OkStatus();
   }
 
@@ -55,7 +55,14 @@ class StoredState : public testing::Test {
         Commit(
             ItemUpserts{{{any("item", 40), {{"price", random_.Uniform()}}, random_.Chance(0.2)}}});
       if (random_.Chance(0.02)) Commit(ItemDeletions{{any("item", 40)}});
-      if (random_.Chance(0.02)) Commit(UserDeletion{any("user", 30)});
+      if (random_.Chance(0.02)) Commit(UserDeletion{{any("user", 300)}});
+      if (random_.Chance(0.02))
+        state_->Commit({{"shop", UserMerge{any("user", 30), any("user", 30)}}}, false);
+      if (random_.Chance(0.01))
+        Commit(ScenarioUpdate{"default",
+                              {.counts_on_impression = random_.Chance(0.5),
+                               .rest_after = 2,
+                               .variants = {{{"a"}, {any("b", 2)}}}}});
       if (random_.Chance(0.02))
         Commit(ScenarioUpdate{"default", {.budget = random_.Uniform() / 4}});
     }

@@ -15,7 +15,7 @@ class Engine : public testing::Test {
     return ItemIds(
         Ask({.visitor = {user}, .count = count, .policy = Policy::kGreedy, .dry_run = true}));
   }
-  Scenario Stats() { return *engine_.tenant().scenarios.FindOrEmpty(kDefaultName).Read(); }
+  Scenario Stats() { return *engine_.tenant().scenarios.FindOrEmpty(kDefaultName)->Read(); }
 
   // Each user takes items of one of ten groups of forty.
   void SendGroups(Behavior behavior, int visits, int items_each) {

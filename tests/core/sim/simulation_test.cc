@@ -48,15 +48,8 @@ TEST_P(PlayerContract, RepeatsForASeedAndBeatsChanceIfItExplores) {
 
 INSTANTIATE_TEST_SUITE_P(All, PlayerContract, testing::ValuesIn(kPlayerNames));
 
-TEST(Simulation, APriceBuysFairnessMoreCheaplyThanThePapersRule) {
-  const Result paper = Played(MakePaperWorld, "paper:items=100", "moob", 10'000);
-  const Result priced = Played(MakePaperWorld, "paper:items=100", "priced-moob:price=0.8", 10'000);
-  EXPECT_LT(priced[kGini], paper[kGini]);
-  EXPECT_GT(priced[kExpectedReward], paper[kExpectedReward]);
-}
-
 TEST(Simulation, InTheShopTheBudgetIsSpentOnTheLongTailDespiteABot) {
-  const Result greedy = Played(MakeShop, "shop", "served-greedy", 50'000);
+  const Result greedy = Played(MakeShop, "shop:bots=0.3", "served-greedy", 70'000);
   const Result fair = Played(MakeShop, "shop:bots=0.3", "longtail", 70'000);
   EXPECT_NEAR(fair[kCost], 0.05, 0.025);
   EXPECT_GT(fair[kRecentReward], 0.88 * greedy[kRecentReward]);

@@ -6,10 +6,17 @@
 
 #include "core/engine/validation.h"
 #include "proto/convert/api.h"
+#include "proto/convert/tokens.h"
 #include "server/rpc/handlers.h"
 
-// What the handlers that change something have in common.
+// What the handlers have in common.
 namespace longtail {
+
+template <typename Request>
+absl::StatusOr<std::shared_ptr<const Tenant>> TenantOf(const Node& node, const Request& request) {
+  ASSIGN_OR_RETURN(const std::string name, ReadTenant(request.tenant()));
+  return node.tenants().FindOrEmpty(name);
+}
 
 // Logs a change to the request's tenant. Once it is folded, calls `report` and then `done`.
 template <typename Request>
@@ -53,6 +60,7 @@ absl::Status CommitRows(Node& node, const Request& request, std::string_view fie
   }
   return Commit(node, request, Batch{std::move(valid)}, done,
                 [&response, reject, indices = std::move(indices)](const Outcome& outcome) {
+                  response.set_sync_token(NumberToken(kSyncPurpose, outcome.time));
                   response.set_accepted(static_cast<int32_t>(outcome.accepted));
                   if constexpr (requires { response.duplicates(); })
                     response.set_duplicates(static_cast<int32_t>(outcome.duplicates));

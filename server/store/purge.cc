@@ -1,0 +1,37 @@
+#include "server/store/purge.h"
+
+#include "server/store/encoding.h"
+
+namespace longtail {
+
+absl::Status Purge::Start(const Tenants& tenants, Micros now) {
+  owed_ = true;
+  if (rewriting_.valid()) {
+    if (rewriting_.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
+      return absl::OkStatus();
+    RETURN_IF_ERROR(rewriting_.get());
+  }
+  std::string purged;
+  const rocksdb::Status found = database_->Get({}, database_[Database::kMeta], "purged", &purged);
+  if (!found.IsNotFound()) RETURN_IF_ERROR(ToStatus(found));
+  const auto since = static_cast<Micros>(ReadBigEndian(purged));
+  bool any = false;
+  for (const auto& [name, tenant] : tenants.List()) {
+    const auto users = tenant->users.Read();
+    for (const auto& [digest, tombstone] : users->tombstones()) {
+      if (tombstone.time <= since) continue;
+      RETURN_IF_ERROR(ledger_.Erase(name, digest, tombstone.time));
+      any = true;
+    }
+  }
+  RETURN_IF_ERROR(ledger_.Commit());
+  owed_ = false;
+  if (!any) return absl::OkStatus();
+  rewriting_ = std::async(std::launch::async, [&database = database_, now] {
+    RETURN_IF_ERROR(database.Compact(Database::kDecisions, nullptr));
+    return ToStatus(database->Put({}, database[Database::kMeta], "purged", BigEndian(now)));
+  });
+  return absl::OkStatus();
+}
+
+}  // namespace longtail
