@@ -51,8 +51,9 @@ absl::Status RunBench(const Common& common, const BenchFlags& flags) {
                      {"p50_ms", quantile(0.5)},
                      {"p99_ms", quantile(0.99)}};
   Grid grid;
-  for (const auto& [name, value] : json.items())
+  for (const auto& [name, value] : json.items()) {
     grid.rows.push_back({name, Show(value.get<double>())});
+  }
   std::cout << (common.json ? Dump(json) : ToText(grid));
   return absl::OkStatus();
 }

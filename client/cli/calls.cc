@@ -32,8 +32,9 @@ std::map<std::string, std::string> Titles(const Client& client, const v1::Recomm
 
 absl::Status AddRules(const RecommendFlags& flags, v1::RecommendRequest& request) {
   Numbers numbers(",");
-  for (const auto& [name, value] : flags.context)
+  for (const auto& [name, value] : flags.context) {
     (*request.mutable_context()->mutable_fields())[name] = CellValue(value, numbers);
+  }
   for (const auto& [name, text] : flags.where) {
     v1::Filter::Values& condition =
         *request.mutable_filter()->mutable_all_of()->add_filters()->mutable_one_of();
@@ -41,13 +42,15 @@ absl::Status AddRules(const RecommendFlags& flags, v1::RecommendRequest& request
     condition.set_attribute(name);
     *condition.mutable_values() = value.list_value().values();
     if (!value.has_list_value()) *condition.add_values() = value;
-    if (value.has_number_value() || value.has_bool_value())
+    if (value.has_number_value() || value.has_bool_value()) {
       condition.add_values()->set_string_value(text);
+    }
   }
   for (const auto& [name, text] : flags.cap) {
     int32_t most = 0;
-    if (flags.cap.size() > 1 || !absl::SimpleAtoi(text, &most))
+    if (flags.cap.size() > 1 || !absl::SimpleAtoi(text, &most)) {
       return Invalid("--cap takes one ATTRIBUTE=COUNT");
+    }
     request.mutable_cap()->set_attribute(name);
     request.mutable_cap()->set_max_items(most);
   }
@@ -55,8 +58,9 @@ absl::Status AddRules(const RecommendFlags& flags, v1::RecommendRequest& request
   v1::RecommendRequest more;
   const auto parsed = google::protobuf::util::JsonStringToMessage(flags.request, &more);
   if (!parsed.ok()) return Invalid("--request: ", parsed.message().as_string());
-  if (more.has_filter() && request.has_filter())
+  if (more.has_filter() && request.has_filter()) {
     return Invalid("give --where or a filter in --request, not both");
+  }
   request.MergeFrom(more);
   return absl::OkStatus();
 }
@@ -65,9 +69,10 @@ std::string ShowList(const v1::RecommendResponse& list, std::map<std::string, st
   Grid grid{absl::StrCat("recommendation ", list.recommendation_id(),
                          list.variant().empty() ? "" : ", variant ", list.variant()),
             {{"item", "score", "propensity"}}};
-  if (list.items(0).has_explanation())
+  if (list.items(0).has_explanation()) {
     grid.rows[0].insert(grid.rows[0].end(),
                         {"source", "share", "shared", "arm", "boost", "explore", "price"});
+  }
   if (!titles.empty()) grid.rows[0].emplace_back("title");
   for (const v1::RecommendedItem& item : list.items()) {
     std::vector<std::string>& row = grid.rows.emplace_back(
@@ -128,8 +133,9 @@ absl::Status RunFeedback(const Common& common, const FeedbackFlags& flags) {
   }
   ASSIGN_OR_RETURN(const v1::FeedbackResponse response,
                    Connect(common).Feedback(std::move(request)));
-  if (response.rejected().empty())
+  if (response.rejected().empty()) {
     return Print(common, response, response.duplicates() > 0 ? "duplicate\n" : "accepted\n");
+  }
   RETURN_IF_ERROR(Print(common, response, ""));
   return Invalid(response.rejected(0).reason());
 }
@@ -142,8 +148,9 @@ absl::Status RunTrain(const Common& common) {
   };
   auto training = std::async(std::launch::async, [&] { return Connect(common).Train(); });
   for (Progress progress("training");
-       training.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready;)
+       training.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready;) {
     progress.Update(0, elapsed());
+  }
   ASSIGN_OR_RETURN(const v1::TrainResponse response, training.get());
   return Print(common, response, "trained in " + elapsed() + "\n");
 }

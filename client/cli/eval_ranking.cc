@@ -17,15 +17,17 @@ constexpr std::array<std::string_view, kSliceNames.size()> kSliceTitles = {
 
 absl::StatusOr<Split> ReadSplit(const RankingFlags& flags) {
   const bool whole = !flags.file.path.empty();
-  if (whole != flags.train.empty() || whole != flags.test.empty())
+  if (whole != flags.train.empty() || whole != flags.test.empty()) {
     return Invalid("give one log to split by time, or both --train and --test");
+  }
   SplitBuilder builder;
   FileOptions options = flags.file;
   if (!whole) options.path = flags.train;
   RETURN_IF_ERROR(ReadEvents(options, [&](const Event& event) { builder.Add(event, false); }));
   options.path = flags.test;
-  if (!whole)
+  if (!whole) {
     RETURN_IF_ERROR(ReadEvents(options, [&](const Event& event) { builder.Add(event, true); }));
+  }
   if (!flags.items.empty()) {
     RETURN_IF_ERROR(ReadItems({.path = flags.items, .encoding = options.encoding},
                               [&](Item item) { builder.Describe(std::move(item)); }));
@@ -54,8 +56,9 @@ Json Tabulate(const std::string& name, Runs runs, std::span<Grid> grids) {
       PutInterval(figures, figure, value);
       row.push_back(Show(value));
     };
-    for (size_t metric = 0; metric < kListMetricNames.size(); ++metric)
+    for (size_t metric = 0; metric < kListMetricNames.size(); ++metric) {
       put(kListMetricNames[metric], Metric(runs, slice, metric));
+    }
     if (slice == kAllAnswers) {
       put("auc", Pooled(runs, &RankingRun::auc));
       put("coverage", Pooled(runs, [](const RankingRun& run) { return Moments{1, run.coverage}; }));
@@ -88,8 +91,9 @@ void DrawCharts(const std::vector<Entrant>& entrants, const std::function<Runs(s
     const std::string figure = absl::StrCat(Absl(kListMetricNames[metric]), "@", top);
     const auto value = [&](size_t e) { return Metric(runs_of(e), kAllAnswers, metric); };
     Chart bars{.title = figure + " of each model", .y_label = figure, .bars = true};
-    for (size_t e = 0; e < entrants.size(); ++e)
+    for (size_t e = 0; e < entrants.size(); ++e) {
       bars.series.push_back({entrants[e].spec.text(), {{0, value(e)}}});
+    }
     report.charts.push_back(std::move(bars));
     std::ranges::move(SweepCharts(entrants, figure, value), std::back_inserter(report.charts));
   }

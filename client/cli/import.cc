@@ -34,8 +34,9 @@ absl::Status Retire(const Common& common, Tally& tally) {
     std::cerr << "note: nothing was retired, because rows were rejected\n";
     return absl::OkStatus();
   }
-  if (tally.first_write.empty())
+  if (tally.first_write.empty()) {
     return Invalid("--replace retires nothing when the file has no items");
+  }
   v1::DeleteItemsRequest request;
   request.set_not_written_since(tally.first_write);
   ASSIGN_OR_RETURN(const v1::DeleteItemsResponse response,
@@ -99,8 +100,9 @@ class Loader {
         batch.sent.push_back(batch.rows.size());
       } else {
         messages.RemoveLast();
-        if (!absl::IsInvalidArgument(row.fault))
+        if (!absl::IsInvalidArgument(row.fault)) {
           return Within(absl::StrCat("line ", row.line), row.fault);
+        }
       }
       batch.rows.push_back(std::move(row));
     }
@@ -115,8 +117,9 @@ class Loader {
       tally.accepted += response.accepted();
       if (tally.first_write.empty()) tally.first_write = response.sync_token();
       if constexpr (requires { response.duplicates(); }) tally.duplicates += response.duplicates();
-      for (const v1::Rejection& rejection : response.rejected())
+      for (const v1::Rejection& rejection : response.rejected()) {
         batch.rows[batch.sent.at(rejection.index())].fault = Invalid(rejection.reason());
+      }
     }
     for (const Row& row : batch.rows) {
       if (!row.fault.ok()) tally.rejects.Add(row, std::string(row.fault.message()));
@@ -135,8 +138,9 @@ class Loader {
 absl::Status Run(const Common& common, const ImportFlags& flags, RecordFile& file, auto loader) {
   Tally tally;
   std::error_code unrelated;
-  if (std::filesystem::equivalent(flags.rejects, flags.file.path, unrelated))
+  if (std::filesystem::equivalent(flags.rejects, flags.file.path, unrelated)) {
     return Invalid("--rejects names the file that is being imported");
+  }
   if (!flags.rejects.empty()) RETURN_IF_ERROR(tally.rejects.CopyTo(flags.rejects, file.table()));
   absl::Status status = loader.Load(file, tally);
   status.Update(tally.rejects.Report(flags.file.path));
@@ -147,8 +151,9 @@ absl::Status Run(const Common& common, const ImportFlags& flags, RecordFile& fil
                    {"duplicates", tally.duplicates},
                    {"rejected", rejected},
                    {"errors", Json::array()}};
-    for (const auto& [line, reason] : tally.rejects.examples())
+    for (const auto& [line, reason] : tally.rejects.examples()) {
       result["errors"].push_back({{"line", line}, {"reason", reason}});
+    }
     if (tally.retired) result["retired"] = *tally.retired;
     std::cout << Dump(result);
   } else {

@@ -79,8 +79,9 @@ class CommandLine {
     const auto store = [&pairs, name](const std::vector<std::string>& given) {
       for (const std::string& pair : given) {
         const size_t equals = pair.find('=');
-        if (equals == std::string::npos)
+        if (equals == std::string::npos) {
           throw CLI::ValidationError(name, "should look like KEY=VALUE, not " + pair);
+        }
         pairs[pair.substr(0, equals)] = pair.substr(equals + 1);
       }
     };
@@ -91,7 +92,8 @@ class CommandLine {
   }
 
   // A pair of flags that say yes or no. With neither, the value stays unset.
-  static void AddChoice(App& command, const std::string& names, std::optional<bool>& choice, const std::string& help) {
+  static void AddChoice(App& command, const std::string& names, std::optional<bool>& choice,
+                        const std::string& help) {
     command.add_flag_function(names, [&choice](int64_t votes) { choice = votes > 0; }, help);
   }
 
@@ -178,7 +180,7 @@ class CommandLine {
     AddList(command, "--candidates", recommend_.candidates, "Rank only these items");
     AddList(command, "--exclude", recommend_.exclude, "Leave these items out");
     AddChoice(command, "--allow-repeats,!--no-repeats", recommend_.allow_repeats,
-                     "Whether consumed items stay eligible");
+              "Whether consumed items stay eligible");
     AddList(command, "--external", recommend_.external, "Your own list, for the policy external");
     AddList(command, "--similar-to", recommend_.similar_to, "Recommend around these items");
     command.add_option("--similarity", recommend_.similarity, "alike or bought_together");
@@ -228,16 +230,16 @@ class CommandLine {
     command.add_option("--preset", scenario_.preset, "Start from home, similar, cart or news");
     AddPairs(command, "--reward", scenario_.rewards, "What a behaviour earns, as in purchase=10");
     AddChoice(command, "--count-on-impression,!--count-on-response", scenario_.count_on_impression,
-                     "When a showing counts");
+              "When a showing counts");
     command.add_option("--rest-after", scenario_.rest_after,
                        "Rest an item that a visitor has ignored so often; 0 is never");
     command.add_option("--rest-for", scenario_.rest_for, "Seconds for which it rests");
     AddChoice(command, "--allow-repeats,!--no-repeats", scenario_.allow_repeats,
-                     "For requests that do not say");
+              "For requests that do not say");
     command.add_option("--similarity", scenario_.similarity,
                        "alike or bought_together, for requests that do not say");
     AddChoice(command, "--around-cart,!--not-around-cart", scenario_.around_cart,
-                     "Recommend around the visitor's open cart");
+              "Recommend around the visitor's open cart");
     AddList(command, "--variant", scenario_.variants,
             "Start an experiment: NAME[:policy=P][:share=S][:budget=B] for each side, the control "
             "first");

@@ -16,8 +16,9 @@ namespace {
 absl::Status PrintSettings(const Common& common, const google::protobuf::Message& settings) {
   const Json json = ToJson(settings);
   Grid grid;
-  for (const auto& [name, value] : json.items())
+  for (const auto& [name, value] : json.items()) {
     grid.rows.push_back({name, value.is_string() ? value.get<std::string>() : value.dump()});
+  }
   std::cout << (common.json ? Dump({{"settings", json}}) : ToText(grid));
   return absl::OkStatus();
 }
@@ -51,8 +52,9 @@ absl::Status Fill(const ScenarioFlags& flags, v1::ScenarioSettings& settings) {
   settings.set_policy(flags.policy);
   settings.set_similarity(flags.similarity);
   if (flags.budget) settings.set_budget(*flags.budget);
-  if (flags.attribution_window)
+  if (flags.attribution_window) {
     settings.mutable_attribution_window()->set_seconds(*flags.attribution_window);
+  }
   if (flags.count_on_impression) settings.set_count_on_impression(*flags.count_on_impression);
   if (flags.rest_after) settings.set_rest_after(*flags.rest_after);
   if (flags.rest_for) settings.mutable_rest_for()->set_seconds(*flags.rest_for);
@@ -62,8 +64,9 @@ absl::Status Fill(const ScenarioFlags& flags, v1::ScenarioSettings& settings) {
     ASSIGN_OR_RETURN((*settings.mutable_rewards())[behavior], Number("--reward", reward));
   }
   if (flags.end_experiment) settings.mutable_experiment();
-  for (const std::string& variant : flags.variants)
+  for (const std::string& variant : flags.variants) {
     RETURN_IF_ERROR(ReadVariant(variant, *settings.mutable_experiment()->add_variants()));
+  }
   return absl::OkStatus();
 }
 

@@ -20,8 +20,9 @@ void UnquoteNumbers(const google::protobuf::Descriptor& type, Json& object) {
   for (const auto& member : object.items()) {
     const FieldDescriptor& field = *type.FindFieldByName(member.key());
     Json& value = member.value();
-    if (field.cpp_type() == FieldDescriptor::CPPTYPE_INT64 && value.is_string())
+    if (field.cpp_type() == FieldDescriptor::CPPTYPE_INT64 && value.is_string()) {
       value = Json::parse(value.get<std::string>());
+    }
     if (field.message_type() == nullptr || field.is_map()) continue;
     if (!field.is_repeated()) {
       UnquoteNumbers(*field.message_type(), value);

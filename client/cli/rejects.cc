@@ -29,19 +29,22 @@ void Rejects::Add(const Row& row, std::string_view reason) {
     return;
   }
   std::vector<std::string> cells = row.cells;
-  if (cells.size() > width_)
+  if (cells.size() > width_) {
     cells[width_ - 1] =
         absl::StrJoin(cells.begin() + static_cast<ptrdiff_t>(width_ - 1), cells.end(), ",");
+  }
   cells.resize(width_);
   cells.insert(cells.end(), {absl::StrCat(row.line), std::string(reason)});
   *copy_ << JoinCells(cells);
 }
 
 absl::Status Rejects::Report(const std::string& source_path) {
-  for (const auto& [line, reason] : examples_)
+  for (const auto& [line, reason] : examples_) {
     std::cerr << Printable(absl::StrCat(source_path, ": line ", line, ": ", reason)) << "\n";
-  if (count_ > examples_.size())
+  }
+  if (count_ > examples_.size()) {
     std::cerr << "and " << count_ - examples_.size() << " more rejected rows\n";
+  }
   return copy_ ? CloseOutput(path_, *copy_) : absl::OkStatus();
 }
 

@@ -20,8 +20,9 @@ class Stage {
     ASSIGN_OR_RETURN(stage.spec_, Spec::Parse(flags.world));
     RETURN_IF_ERROR(ParseName<size_t>("the world", stage.name(), kWorldNames).status());
     const bool tabled = stage.name() == "table" || stage.name() == "ratings";
-    if (tabled == flags.file.path.empty())
+    if (tabled == flags.file.path.empty()) {
       return Invalid("the world ", stage.name(), tabled ? " needs a file" : " takes no file");
+    }
     if (tabled) {
       auto sheet = stage.name() == "table"
                        ? ReadLabelledSheet(flags.file, flags.label)
@@ -44,9 +45,10 @@ class Stage {
   }
 
   std::vector<std::string> UsualPolicies() const {
-    if (name() == "paper")
+    if (name() == "paper") {
       return {"random",   "epsilon-greedy", "thompson", "linucb-one", "linucb-ind",
               "linucb-v", "linucb",         "moob",     "priced-moob"};
+    }
     if (name() == "shop") return {"random", "trending", "served-greedy", "longtail"};
     if (name() == "news") return {"random", "trending", "longtail"};
     return {"random", "epsilon-greedy", "thompson",      "linucb",
@@ -97,8 +99,9 @@ absl::Status RunSimulate(const Common& common, const SimulateFlags& flags) {
   Report report{absl::StrCat("Simulation: ", flags.world, flags.file.path.empty() ? "" : " ",
                              flags.file.path, ", ", rounds, " rounds"),
                 {"Reward is clicks for each slot."}};
-  if (study.seeds > 1)
+  if (study.seeds > 1) {
     report.notes.push_back(absl::StrCat("Intervals are 95%, over ", study.seeds, " seeds."));
+  }
   Json json = {{"world", flags.world}, {"rounds", rounds}, {"seeds", study.seeds}};
   ReportSimulation(entrants, results, report, json);
   return Publish(common, study, report, json);

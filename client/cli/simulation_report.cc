@@ -33,8 +33,9 @@ Grid Tabulate(std::string title, std::span<const Measure> measures,
   for (const Entrant& entrant : entrants) grid.rows.push_back({entrant.spec.text()});
   for (const Measure measure : measures) {
     if (std::ranges::none_of(
-            results, [&](const Careers& careers) { return Final(careers, measure).has_value(); }))
+            results, [&](const Careers& careers) { return Final(careers, measure).has_value(); })) {
       continue;
+    }
     grid.rows[0].push_back(Spaced(measure));
     for (size_t e = 0; e < results.size(); ++e) {
       const auto value = Final(results[e], measure);
@@ -47,14 +48,16 @@ Grid Tabulate(std::string title, std::span<const Measure> measures,
 Json Describe(const Careers& careers) {
   Json json;
   for (size_t measure = 0; measure < kMeasures; ++measure) {
-    if (const auto value = Final(careers, measure))
+    if (const auto value = Final(careers, measure)) {
       PutInterval(json, kMeasureNames[measure], *value);
+    }
   }
   for (size_t checkpoint = 0; checkpoint < careers[0].size(); ++checkpoint) {
     Json point = {{"round", careers[0][checkpoint].round}};
     for (const Measure measure : kCurves) {
-      if (const auto value = Across(careers, checkpoint, measure))
+      if (const auto value = Across(careers, checkpoint, measure)) {
         point[std::string(kMeasureNames[measure])] = value->mean;
+      }
     }
     json["curve"].push_back(point);
   }
@@ -67,10 +70,11 @@ Chart Curves(Measure measure, const std::vector<Entrant>& entrants,
   for (size_t e = 0; e < results.size(); ++e) {
     for (size_t checkpoint = 0; checkpoint < results[e][0].size(); ++checkpoint) {
       const auto value = Across(results[e], checkpoint, measure);
-      if (value)
+      if (value) {
         SeriesNamed(chart, entrants[e].spec.text())
             .points.push_back(
                 {static_cast<double>(results[e][0][checkpoint].round), {value->mean}});
+      }
     }
   }
   return chart;
@@ -83,9 +87,10 @@ std::optional<double> RewardAt(const Chart::Series& family, double gini) {
     if (low.x > gini) continue;
     best = std::max(best.value_or(0), low.y.mean);
     for (const Chart::Point& high : family.points) {
-      if (high.x > gini)
+      if (high.x > gini) {
         best =
             std::max(*best, std::lerp(low.y.mean, high.y.mean, (gini - low.x) / (high.x - low.x)));
+      }
     }
   }
   return best;

@@ -61,8 +61,9 @@ absl::Status RunStats(const Common& common) {
                            {"dropped decisions", absl::StrCat(stats.dropped_decisions())}}});
   if (!stats.scenarios().empty()) absl::StrAppend(&text, "\n", ToText(ScenarioGrid(stats)));
   for (const v1::ScenarioStats& scenario : stats.scenarios()) {
-    if (!scenario.variants().empty())
+    if (!scenario.variants().empty()) {
       absl::StrAppend(&text, "\n", ToText(ExperimentGrid(scenario)));
+    }
   }
   return Print(common, stats, text);
 }

@@ -85,8 +85,9 @@ std::vector<Chart> SweepCharts(const std::vector<Entrant>& entrants, const std::
     const Entrant& entrant = entrants[e];
     if (entrant.swept.empty()) continue;
     auto chart = std::ranges::find(charts, entrant.swept, &Chart::x_label);
-    if (chart == charts.end())
+    if (chart == charts.end()) {
       chart = charts.insert(chart, {figure + " by " + entrant.swept, entrant.swept, figure});
+    }
     SeriesNamed(*chart, entrant.family).points.push_back({entrant.value, value(e)});
   }
   // Values that span orders of magnitude are spaced by their logarithms.

@@ -20,8 +20,9 @@ constexpr std::array kUserFields = {Field::kUserId};
 
 // Attributes keep their JSON types. They may be the object's own members, or be under "attributes".
 absl::Status ReadObject(const RecordFile& file, const Row& row, Struct& attributes) {
-  if (!google::protobuf::util::JsonStringToMessage(row.json, &attributes).ok())
+  if (!google::protobuf::util::JsonStringToMessage(row.json, &attributes).ok()) {
     return Invalid("the line has a repeated key, or a number out of range");
+  }
   auto& members = *attributes.mutable_fields();
   const Header& header = file.table().header();
   for (size_t column = 0; column < row.cells.size(); ++column) {
@@ -68,8 +69,9 @@ absl::Status Read(RecordFile& file, const Row& row, v1::Item& item) {
   RETURN_IF_ERROR(file.fields().Text(row, Field::kItemId, *item.mutable_item_id()));
   const std::string_view flag = file.fields().Cell(row, Field::kHidden);
   bool hidden = false;
-  if (!IsMissing(flag) && !absl::SimpleAtob(Absl(flag), &hidden))
+  if (!IsMissing(flag) && !absl::SimpleAtob(Absl(flag), &hidden)) {
     return Invalid("hidden ", Quote(flag), " is neither true nor false");
+  }
   item.set_hidden(hidden);
   ASSIGN_OR_RETURN(const auto from, file.Time(row, Field::kAvailableFrom));
   ASSIGN_OR_RETURN(const auto until, file.Time(row, Field::kAvailableUntil));

@@ -35,8 +35,9 @@ class ExportedLog : public DecisionLog {
         return Invalid("line ", line.number,
                        " is not a decision as longtail export decisions writes them");
       }
-      if ((!scenario_.empty() && decision.scenario() != scenario_) || decision.items(0).unseen())
+      if ((!scenario_.empty() && decision.scenario() != scenario_) || decision.items(0).unseen()) {
         continue;
+      }
       RETURN_IF_ERROR(Within(absl::StrCat("line ", line.number), Read(decision, round)));
       return true;
     }
@@ -51,8 +52,9 @@ class ExportedLog : public DecisionLog {
     Visit& visit = Begin(round, time);
     Describe(visit, std::move(context));
     if (const std::string key = Visitor{decision.user_id(), decision.session_id()}.Key();
-        !key.empty())
+        !key.empty()) {
       visit.user = users_.Intern(key);
+    }
     for (const std::string& id : decision.shortlist()) visit.candidates.push_back(Meet(id, round));
     round.item = Meet(decision.items(0).item_id(), round);
     round.propensity = decision.items(0).propensity();
@@ -75,11 +77,13 @@ absl::StatusOr<std::unique_ptr<DecisionLog>> DecisionLog::Open(const FileOptions
     if (!more) return Invalid("is empty");
   }
   lines->PutBack(first);
-  if (absl::StrContains(first.text, "\"items\""))
+  if (absl::StrContains(first.text, "\"items\"")) {
     return std::make_unique<ExportedLog>(std::move(lines), scenario);
+  }
   if (absl::StrContains(first.text, " |user")) return OpenYahooLog(std::move(lines));
-  if (!std::filesystem::is_regular_file(options.path))
+  if (!std::filesystem::is_regular_file(options.path)) {
     return Invalid("is a table, which is read twice, so it cannot be a pipe");
+  }
   return OpenOpenBanditLog(options);
 }
 
@@ -102,12 +106,15 @@ void DecisionLog::Describe(Visit& visit, Attributes context) {
 }
 
 absl::Status DecisionLog::Check(const LoggedRound& round) {
-  if (!(round.propensity > 0 && round.propensity <= 1))
+  if (!(round.propensity > 0 && round.propensity <= 1)) {
     return Invalid("the propensity must be above 0 and at most 1, not ", round.propensity);
-  if (!(round.reward >= 0 && round.reward <= limits::kReward))
+  }
+  if (!(round.reward >= 0 && round.reward <= limits::kReward)) {
     return Invalid("the reward must be from 0 to ", limits::kReward, ", not ", round.reward);
-  if (std::ranges::count(round.visit->candidates, round.item) != 1)
+  }
+  if (std::ranges::count(round.visit->candidates, round.item) != 1) {
     return Invalid("the item shown must be on offer, once");
+  }
   return absl::OkStatus();
 }
 

@@ -60,19 +60,22 @@ EventFile::EventFile(std::unique_ptr<RecordFile> file)
       from_jd_(FindColumn(file_->table().header(), "sku_id") &&
                FindColumn(file_->table().header(), "model_id")),
       behaviors_(UsualSpellings()) {
-  if (from_jd_)
+  if (from_jd_) {
     behaviors_.insert({{"1", "view"},
                        {"2", "cart"},
                        {"3", "cart_remove"},
                        {"4", "purchase"},
                        {"5", "favorite"},
                        {"6", "click"}});
-  for (const auto& [code, behavior] : file_->options().behavior_map)
+  }
+  for (const auto& [code, behavior] : file_->options().behavior_map) {
     behaviors_[absl::AsciiStrToLower(code)] = behavior;
+  }
   const Fields& fields = file_->fields();
   if (!file_->options().behavior.empty() || fields.Column(Field::kBehavior) ||
-      fields.Column(Field::kReward))
+      fields.Column(Field::kReward)) {
     return;
+  }
   usual_behavior_ = fields.Column(Field::kQuantity) ? "purchase" : "view";
 }
 
@@ -88,8 +91,9 @@ absl::Status EventFile::Read(const Row& row, v1::Event& event) {
                           event.mutable_event_id(), event.mutable_recommendation_id()}) {
     if (!file_->table().is_json() && IsMissing(*id)) id->clear();
   }
-  if (from_jd_ && event.user_id().ends_with(".0"))
+  if (from_jd_ && event.user_id().ends_with(".0")) {
     event.mutable_user_id()->resize(event.user_id().size() - 2);
+  }
   RETURN_IF_ERROR(ReadBehavior(row, event));
   RETURN_IF_ERROR(ReadAmounts(row, event));
   ASSIGN_OR_RETURN(const std::optional<Micros> time, file_->Time(row, Field::kTime));
@@ -105,8 +109,9 @@ absl::Status EventFile::ReadBehavior(const Row& row, v1::Event& event) const {
   if (behavior.empty()) behavior = usual_behavior_;
   if (behavior.empty()) return absl::OkStatus();
   auto known = behaviors_.find(absl::AsciiStrToLower(behavior));
-  if (known == behaviors_.end() && absl::ascii_isalpha(behavior[0]))
+  if (known == behaviors_.end() && absl::ascii_isalpha(behavior[0])) {
     known = behaviors_.find(Squeeze(behavior));
+  }
   if (known != behaviors_.end()) {
     behavior = known->second;
   } else if (!absl::ascii_isalpha(behavior[0])) {
@@ -138,11 +143,13 @@ std::vector<std::string> EventFile::Notes() const {
     notes.push_back(absl::StrCat("no column names a behaviour, so each row is a ", usual_behavior_,
                                  "; --behavior or --map behavior=COLUMN changes that"));
   }
-  if (!file_->fields().Column(Field::kTime))
+  if (!file_->fields().Column(Field::kTime)) {
     notes.emplace_back("no column gives a time; if one does, name it with --map time=COLUMN");
-  if (anonymous_ > 0)
+  }
+  if (anonymous_ > 0) {
     notes.push_back(absl::StrCat(
         anonymous_, " rows name no user or session, and count only towards popularity"));
+  }
   return notes;
 }
 

@@ -55,21 +55,25 @@ absl::Status Lines::Fill() {
   const int read = gzread(file_.get(), bytes.data(), bytes.size());
   int error = Z_OK;
   const std::string_view message = gzerror(file_.get(), &error);
-  if (read <= 0 && error != Z_OK)
+  if (read <= 0 && error != Z_OK) {
     return Invalid("cannot be read past line ", number_, Absl(message.substr(message.rfind(": "))));
+  }
   bytes.resize(read);
   ended_ = read == 0;
 
   UErrorCode status = U_ZERO_ERROR;
   if (!std::exchange(begun_, true)) {
     int32_t mark = 0;
-    if (const char* marked = ucnv_detectUnicodeSignature(bytes.data(), read, &mark, &status))
+    if (const char* marked = ucnv_detectUnicodeSignature(bytes.data(), read, &mark, &status)) {
       encoding_ = marked;
+    }
     bytes.erase(0, mark);
-    if (!encoding_.empty() && encoding_ != "UTF-8")
+    if (!encoding_.empty() && encoding_ != "UTF-8") {
       converter_.reset(ucnv_open(encoding_.c_str(), &status), ucnv_close);
-    if (U_FAILURE(status) != 0)
+    }
+    if (U_FAILURE(status) != 0) {
       return Invalid("--encoding \"", encoding_, "\" is not one that is known");
+    }
   }
   buffer_.erase(0, std::exchange(start_, 0));
   if (!converter_) {
@@ -91,8 +95,9 @@ double Lines::Progress() const {
 
 absl::Status CheckUtf8(std::string_view field, std::string_view text) {
   if (google::protobuf::internal::IsStructurallyValidUTF8(text.data(),
-                                                          static_cast<int>(text.size())))
+                                                          static_cast<int>(text.size()))) {
     return absl::OkStatus();
+  }
   return Invalid(Absl(field),
                  " is not UTF-8; name the file's encoding, as in --encoding windows-1252");
 }

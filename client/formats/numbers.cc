@@ -55,8 +55,9 @@ std::optional<double> Numbers::Try(std::string_view text) {
     decimal = certain ? mark : (std::ranges::count(number, mark) > 1 ? other : usual);
     const char thousands = decimal == '.' ? ',' : '.';
     const std::string whole = number.substr(sign, number.find(decimal) - sign);
-    if (number.find(thousands) != std::string::npos && !IsGrouped(whole, thousands))
+    if (number.find(thousands) != std::string::npos && !IsGrouped(whole, thousands)) {
       return std::nullopt;
+    }
     std::erase(number, thousands);
     std::ranges::replace(number, decimal, '.');
   }

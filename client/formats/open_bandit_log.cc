@@ -16,8 +16,9 @@ constexpr std::array<std::string_view, 2> kRewardNames = {"click", "reward"};
 
 absl::StatusOr<std::unique_ptr<RecordFile>> OpenRows(const FileOptions& options) {
   return RecordFile::Open(options, kLogFields, [](const Header& header, const Fields& /*fields*/) {
-    if (FindColumn(header, kPropensityNames) && FindColumn(header, kRewardNames))
+    if (FindColumn(header, kPropensityNames) && FindColumn(header, kRewardNames)) {
       return absl::OkStatus();
+    }
     return Invalid("needs the columns propensity_score and click; it has ", ListColumns(header));
   });
 }
@@ -36,10 +37,12 @@ class OpenBanditLog : public DecisionLog {
     for (Row row;;) {
       ASSIGN_OR_RETURN(const bool more, file_->Next(row));
       if (!more) break;
-      if (const auto id = file_->fields().Cell(row, Field::kItemId); !id.empty())
+      if (const auto id = file_->fields().Cell(row, Field::kItemId); !id.empty()) {
         offered_.Intern(id);
-      if (offered_.size() > limits::kCandidates)
+      }
+      if (offered_.size() > limits::kCandidates) {
         return Invalid("names over ", limits::kCandidates, " items");
+      }
       if (position_ && row[*position_] == "0") first_position_ = 0;
     }
     ASSIGN_OR_RETURN(file_, OpenRows(options));
@@ -62,23 +65,27 @@ class OpenBanditLog : public DecisionLog {
     ASSIGN_OR_RETURN(const auto time, file_->Time(row, Field::kTime));
     Visit& visit = Begin(round, time.value_or(0));
     google::protobuf::Struct features;
-    for (const size_t column : features_)
+    for (const size_t column : features_) {
       (*features.mutable_fields())[file_->table().header()[column]] =
           CellValue(row[column], numbers);
+    }
     ASSIGN_OR_RETURN(Attributes context, ReadAttributes("the row", features));
     Describe(visit, std::move(context));
-    if (const auto id = file_->fields().Cell(row, Field::kUserId); !id.empty())
+    if (const auto id = file_->fields().Cell(row, Field::kUserId); !id.empty()) {
       visit.user = users_.Intern(id);
-    for (uint32_t item = 0; item < offered_.size(); ++item)
+    }
+    for (uint32_t item = 0; item < offered_.size(); ++item) {
       visit.candidates.push_back(Meet(offered_.Id(ItemIndex{item}), round));
+    }
     round.item = Meet(file_->fields().Cell(row, Field::kItemId), round);
     ASSIGN_OR_RETURN(round.propensity, numbers.Read("the propensity", row[propensity_]));
     ASSIGN_OR_RETURN(round.reward, numbers.Read("the reward", row[reward_]));
     if (position_) {
       ASSIGN_OR_RETURN(const double position, numbers.Read("the position", row[*position_]));
       if (position < first_position_ || position > limits::kCount ||
-          position != std::floor(position))
+          position != std::floor(position)) {
         return Invalid("position ", position, " is not a slot of a list");
+      }
       round.position = static_cast<size_t>(position - first_position_);
     }
     visit.count = round.position + 1;

@@ -42,8 +42,9 @@ absl::StatusOr<Sheet> ReadLabelledSheet(const FileOptions& options, const std::s
     ASSIGN_OR_RETURN(rows.emplace_back(), ReadAttributes("the row", context));
     return absl::OkStatus();
   }));
-  if (std::set(labels.begin(), labels.end()).size() > limits::kCandidates)
+  if (std::set(labels.begin(), labels.end()).size() > limits::kCandidates) {
     return Invalid("has over ", limits::kCandidates, " different labels");
+  }
   return LabelledSheet(std::move(rows), labels);
 }
 

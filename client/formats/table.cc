@@ -42,8 +42,9 @@ absl::StatusOr<std::vector<Lines::Line>> ReadHead(Lines& lines) {
 std::vector<std::pair<Header, std::string_view>> Splittings(std::string_view line) {
   std::vector<std::pair<Header, std::string_view>> splittings;
   splittings.reserve(kDelimiters.size());
-  for (const std::string_view delimiter : kDelimiters)
+  for (const std::string_view delimiter : kDelimiters) {
     splittings.emplace_back(SplitLine(line, delimiter), delimiter);
+  }
   std::ranges::stable_sort(splittings, std::greater{},
                            [](const auto& splitting) { return splitting.first.size(); });
   return splittings;
@@ -57,8 +58,9 @@ absl::StatusOr<std::unique_ptr<Table>> Table::Open(
   ASSIGN_OR_RETURN(table->lines_, Lines::Open(options));
   ASSIGN_OR_RETURN(std::vector<Lines::Line> head, ReadHead(*table->lines_));
   const absl::string_view start = absl::StripAsciiWhitespace(head[0].text);
-  if (start == "[" || absl::StartsWith(start, "[{"))
+  if (start == "[" || absl::StartsWith(start, "[{")) {
     return Invalid("is a JSON array; give one object on each line, as jq -c '.[]' writes");
+  }
   if (start[0] == '{') {
     Row row;
     for (const Lines::Line& line : head) table->ReadObject(line, row);
@@ -126,18 +128,21 @@ void Table::ReadObject(const Lines::Line& line, Row& row) {
     return !deep;
   };
   const Json object = Json::parse(line.text, shallow, false);
-  if (deep)
+  if (deep) {
     row.fault.Update(Invalid("the line is nested more than ", limits::kDepth, " levels deep"));
+  }
   if (!object.is_object()) row.fault.Update(Invalid("the line is not a JSON object"));
-  if (keys_.size() > kMostKeys)
+  if (keys_.size() > kMostKeys) {
     row.fault.Update(Invalid("the file has over ", kMostKeys, " different keys"));
+  }
   if (!row.fault.ok()) return;
   for (const auto& [key, value] : object.items()) {
     const auto [place, added] = keys_.try_emplace(key, header_.size());
     if (added) header_.push_back(key);
     row.cells.resize(std::max(row.cells.size(), place->second + 1));
-    if (!value.is_null())
+    if (!value.is_null()) {
       row.cells[place->second] = value.is_string() ? value.get<std::string>() : value.dump();
+    }
   }
 }
 
@@ -174,8 +179,9 @@ std::string Quote(std::string_view text) {
 std::string ListColumns(const Header& header) {
   constexpr size_t kMost = 20;
   std::string list;
-  for (size_t i = 0; i < std::min(kMost, header.size()); ++i)
+  for (size_t i = 0; i < std::min(kMost, header.size()); ++i) {
     absl::StrAppend(&list, i == 0 ? "" : ", ", Quote(header[i]));
+  }
   return header.size() > kMost ? list + ", ..." : list;
 }
 

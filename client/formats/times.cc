@@ -48,8 +48,9 @@ template <size_t N>
 std::optional<int> FindWord(std::string_view word, const std::array<absl::string_view, N>& names) {
   for (size_t i = 0; i < N; ++i) {
     if (word.size() >= std::min<size_t>(3, names[i].size()) &&
-        absl::StartsWithIgnoreCase(names[i], Absl(word)))
+        absl::StartsWithIgnoreCase(names[i], Absl(word))) {
       return i;
+    }
   }
   return std::nullopt;
 }
@@ -80,13 +81,15 @@ std::optional<TimeOfDay> TakeTimeOfDay(std::string_view& text) {
   while (Take(text, " ") || Take(text, "\u202f") || Take(text, "\u00a0")) {
   }
   const bool afternoon = Take(text, "pm") || Take(text, "p.m.");
-  if (afternoon || Take(text, "am") || Take(text, "a.m."))
+  if (afternoon || Take(text, "am") || Take(text, "a.m.")) {
     hour = hour > 12 ? 99 : (hour % 12) + (afternoon ? 12 : 0);
+  }
   Take(text, " ");
   const TimeOfDay time{(hour * kHour) + (minute * kMinute) + (second * kSecond) + Whole(fraction),
                        TakeOffset(text)};
-  if (hour > 24 || minute > 59 || second > 60 || std::abs(time.offset.value_or(0)) > kDay)
+  if (hour > 24 || minute > 59 || second > 60 || std::abs(time.offset.value_or(0)) > kDay) {
     return std::nullopt;
+  }
   return time;
 }
 
@@ -115,8 +118,9 @@ absl::StatusOr<absl::CivilDay> MakeDay(std::string_view year_digits, int month, 
   int year = Whole(year_digits);
   if (year_digits.size() == 2) year += year < 70 ? 2000 : 1900;
   const absl::CivilDay date(year, month, day);
-  if (year < 1000 || year > 9999 || date.month() != month || date.day() != day)
+  if (year < 1000 || year > 9999 || date.month() != month || date.day() != day) {
     return Invalid("is not a day of the calendar");
+  }
   return date;
 }
 
@@ -130,9 +134,10 @@ Micros InZone(absl::CivilDay day, Micros since_midnight, absl::TimeZone zone) {
 
 absl::StatusOr<Times> Times::Create(const FileOptions& options) {
   Times times;
-  if (!absl::LoadTimeZone(options.timezone, &times.zone_))
+  if (!absl::LoadTimeZone(options.timezone, &times.zone_)) {
     return Invalid("--timezone ", Quote(options.timezone),
                    " is not a zone's name, such as Europe/London");
+  }
   if (!options.date_order.empty()) times.day_first = options.date_order == "dmy";
   return times;
 }
@@ -151,8 +156,10 @@ absl::StatusOr<Micros> Times::ReadNumber(std::string_view text) {
   if ((text.size() == 8 || text.size() == 14) && digits == text.size() &&
       (text.starts_with("19") || text.starts_with("20"))) {
     std::string spelled = absl::StrCat(Absl(text), "000000").substr(0, 14);  // 20101201082600
-    for (const auto& [place, mark] : {std::pair{12, ":"}, {10, ":"}, {8, " "}, {6, "-"}, {4, "-"}})
+    for (const auto& [place, mark] :
+         {std::pair{12, ":"}, {10, ":"}, {8, " "}, {6, "-"}, {4, "-"}}) {
       spelled.insert(place, mark);
+    }
     return ReadDate(spelled);
   }
   std::string plain(text);
@@ -191,8 +198,9 @@ absl::StatusOr<absl::CivilDay> Times::ReadDay(std::string_view text) {
   if (!parts || parts->numbers.size() != (parts->month ? 2 : 3)) return NotATime();
   const auto& numbers = parts->numbers;
   const bool year_first = numbers[0].size() == 4;
-  if (parts->month)
+  if (parts->month) {
     return MakeDay(numbers[year_first ? 0 : 1], *parts->month, Whole(numbers[year_first ? 1 : 0]));
+  }
   if (year_first) return MakeDay(numbers[0], Whole(numbers[1]), Whole(numbers[2]));
 
   const int first = Whole(numbers[0]);
@@ -202,8 +210,9 @@ absl::StatusOr<absl::CivilDay> Times::ReadDay(std::string_view text) {
   if (!day_first && as_day_first.ok() != as_month_first.ok()) day_first = as_day_first.ok();
   if (day_first) return *day_first ? as_day_first : as_month_first;
   // Where dates have dots, the day comes first.
-  if (!as_day_first.ok() || first == second || text.find('.') != std::string_view::npos)
+  if (!as_day_first.ok() || first == second || text.find('.') != std::string_view::npos) {
     return as_day_first;
+  }
   return absl::FailedPreconditionError(
       "could be day/month or month/day; give --date-order dmy or --date-order mdy");
 }

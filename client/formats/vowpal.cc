@@ -19,10 +19,12 @@ std::string Word(std::string_view text) {
 
 std::string Feature(const Attribute& attribute) {
   const std::string name = Word(attribute.name);
-  if (const auto* text = std::get_if<std::string>(&attribute.value))
+  if (const auto* text = std::get_if<std::string>(&attribute.value)) {
     return absl::StrCat(name, "=", Word(*text));
-  if (const auto* flag = std::get_if<bool>(&attribute.value))
+  }
+  if (const auto* flag = std::get_if<bool>(&attribute.value)) {
     return absl::StrCat(name, *flag ? "=true" : "=false");
+  }
   return absl::StrCat(name, attribute.in_list ? "=" : ":", std::get<double>(attribute.value));
 }
 
@@ -33,8 +35,9 @@ std::string ToVowpal(const v1::Decision& decision) {
   if (first.unseen()) return "";
   std::string text = "shared |context scenario=" + Word(decision.scenario());
   for (const Attribute& attribute :
-       ReadAttributes("context", decision.context()).value_or(Attributes()))
+       ReadAttributes("context", decision.context()).value_or(Attributes())) {
     absl::StrAppend(&text, " ", Feature(attribute));
+  }
   if (!decision.user_id().empty()) absl::StrAppend(&text, " |user id=", Word(decision.user_id()));
   for (const std::string& id : decision.shortlist()) {
     const std::string label =

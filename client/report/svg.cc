@@ -82,8 +82,9 @@ void DrawLine(const Chart::Series& series, const Axis& x, const Axis& y, const c
               std::string& svg) {
   constexpr size_t kMostDots = 15;
   svg += R"(<polyline fill="none" stroke-width="2" points=")";
-  for (const Chart::Point& point : series.points)
+  for (const Chart::Point& point : series.points) {
     StrAppendFormat(&svg, "%.1f,%.1f ", x(point.x), y(point.y.mean));
+  }
   StrAppendFormat(&svg, R"(" stroke="%s"/>)", color);
   if (series.points.size() > kMostDots) return;
   for (const Chart::Point& point : series.points) {

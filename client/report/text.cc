@@ -30,8 +30,9 @@ std::string Show(const Interval& value) {
 
 std::string Printable(std::string_view text) {
   std::string printable;
-  for (const char c : text)
+  for (const char c : text) {
     printable += absl::ascii_iscntrl(c) ? absl::StrFormat("\\x%02x", c) : std::string(1, c);
+  }
   return printable;
 }
 
@@ -39,8 +40,9 @@ std::string ToText(const Grid& grid) {
   std::vector<size_t> widths;
   for (const auto& row : grid.rows) {
     widths.resize(std::max(widths.size(), row.size()));
-    for (size_t i = 0; i < row.size(); ++i)
+    for (size_t i = 0; i < row.size(); ++i) {
       widths[i] = std::max(widths[i], Width(Printable(row[i])));
+    }
   }
   std::string text = grid.title.empty() ? "" : Printable(grid.title) + "\n";
   for (const auto& row : grid.rows) {

@@ -75,8 +75,9 @@ HttpResponse HttpError(unsigned status, std::string_view message) {
 }
 
 void Answer(Node& node, const HttpRequest& request, const std::function<void(HttpResponse)>& done) {
-  if (request.on_loopback && !NamesLoopback(request.host))
+  if (request.on_loopback && !NamesLoopback(request.host)) {
     return done(HttpError(403, "the Host header must name the loopback address"));
+  }
   if (!request.origin.empty() && request.origin != absl::StrCat("http://", Absl(request.host))) {
     return done(HttpError(403, "pages of another origin may not call this server"));
   }
@@ -84,8 +85,9 @@ void Answer(Node& node, const HttpRequest& request, const std::function<void(Htt
   // The socket opens only once the state has been loaded, so a server that answers is ready.
   if (path == "/healthz" || path == "/readyz") return done({200, R"({"status":"ok"})"});
   const Method* method = FindMethod(path);
-  if (method == nullptr)
+  if (method == nullptr) {
     return done(HttpError(404, "no such path; calls are at paths like /v1/recommend"));
+  }
   if (request.method != "POST") return done(HttpError(405, "calls use POST"));
   if (!absl::StartsWithIgnoreCase(Absl(request.content_type), "application/json")) {
     return done(HttpError(415, "the Content-Type header must be application/json"));

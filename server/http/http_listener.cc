@@ -72,13 +72,15 @@ class Session : public std::enable_shared_from_this<Session> {
 
   void Handle(Error error) {
     if (error && (error == http::error::end_of_stream ||
-                  error.category() != make_error_code(http::error::body_limit).category()))
+                  error.category() != make_error_code(http::error::body_limit).category())) {
       return;
+    }
     ++shared_.answering;
-    if (error == http::error::body_limit)
+    if (error == http::error::body_limit) {
       return Write(
           HttpError(413, absl::StrCat("the body is over ", limits::kMessageBytes, " bytes")),
           false);
+    }
     if (error) return Write(HttpError(400, error.message()), false);
     ++shared_.handling;
     const auto done = [self = shared_from_this()](HttpResponse answer) {
@@ -101,8 +103,9 @@ class Session : public std::enable_shared_from_this<Session> {
     response_.result(answer.status);
     response_.set(http::field::content_type, "application/json");
     response_.keep_alive(keep_alive && !shared_.stopping);
-    if (parser_->get().method() != http::verb::head)
+    if (parser_->get().method() != http::verb::head) {
       response_.body() = std::move(answer.body) + "\n";
+    }
     response_.prepare_payload();
     stream_.expires_after(kIdleTime);
     http::async_write(stream_, response_, Then(&Session::Written));

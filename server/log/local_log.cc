@@ -10,8 +10,9 @@ namespace longtail {
 namespace {
 
 absl::StatusOr<Record> ReadRecord(const rocksdb::Iterator& entry, uint64_t offset) {
-  if (ReadBigEndian(entry.key().ToStringView()) != offset)
+  if (ReadBigEndian(entry.key().ToStringView()) != offset) {
     return absl::DataLossError("it is missing");
+  }
   stored::Record message;
   RETURN_IF_ERROR(Unseal(entry.value().ToStringView(), message));
   return Unpack(message);

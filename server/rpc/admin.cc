@@ -26,8 +26,9 @@ absl::Status Handle(Node& node, const v1::GetSettingsRequest& request,
                     v1::GetSettingsResponse& response) {
   ASSIGN_OR_RETURN(const auto tenant, TenantOf(node, request));
   Write(*tenant->settings.Read(), *response.mutable_settings());
-  for (const auto& [name, scenario] : tenant->scenarios.List())
+  for (const auto& [name, scenario] : tenant->scenarios.List()) {
     Write(scenario->Read()->settings.Effective(), (*response.mutable_scenarios())[name]);
+  }
   return absl::OkStatus();
 }
 

@@ -87,8 +87,9 @@ absl::Status Handle(Node& node, const v1::MergeUsersRequest& request,
 absl::Status Handle(Node& node, const v1::DeleteUserRequest& request,
                     v1::DeleteUserResponse& response, const Done& done) {
   const Visitor visitor{request.user_id(), request.session_id()};
-  if (visitor.user_id.empty() == visitor.session_id.empty())
+  if (visitor.user_id.empty() == visitor.session_id.empty()) {
     return Invalid("give one of user_id and session_id");
+  }
   RETURN_IF_ERROR(CheckOptionalId("user_id", visitor.user_id));
   RETURN_IF_ERROR(CheckOptionalId("session_id", visitor.session_id));
   return Commit(node, request, UserDeletion{visitor}, done,

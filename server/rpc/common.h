@@ -64,8 +64,9 @@ absl::Status CommitRows(Node& node, const Request& request, std::string_view fie
                   response.set_accepted(static_cast<int32_t>(outcome.accepted));
                   if constexpr (requires { response.duplicates(); })
                     response.set_duplicates(static_cast<int32_t>(outcome.duplicates));
-                  for (const Rejection& rejection : outcome.rejected)
+                  for (const Rejection& rejection : outcome.rejected) {
                     reject(indices[rejection.index], rejection.reason);
+                  }
                   std::sort(response.mutable_rejected()->pointer_begin(),
                             response.mutable_rejected()->pointer_end(),
                             [](const v1::Rejection* a, const v1::Rejection* b) {

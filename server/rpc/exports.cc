@@ -42,8 +42,9 @@ void AddDecisions(const Tenant& tenant, const std::vector<KeptDecision>& found,
                   google::protobuf::RepeatedPtrField<v1::Decision>& decisions) {
   for (const KeptDecision& kept : found) {
     if (kept.round.time < tenant.counters.Read()->born ||
-        tenant.users.Read()->IsErased(kept.decision.visitor, kept.round.time))
+        tenant.users.Read()->IsErased(kept.decision.visitor, kept.round.time)) {
       continue;
+    }
     Write(kept, *tenant.catalog.Read(), *decisions.Add());
   }
 }
@@ -116,9 +117,10 @@ absl::Status Handle(Node& node, const v1::ExportEventsRequest& request,
   const size_t users = tenant->users.Read()->size();
   return FillPage(
       request, Histories::kAnonymousCap + users, response, [&](uint32_t place) -> size_t {
-        if (place >= Histories::kAnonymousCap)
+        if (place >= Histories::kAnonymousCap) {
           return AddHistory(*tenant, static_cast<UserIndex>(place - Histories::kAnonymousCap),
                             *response.mutable_events());
+        }
         if (place >= tenant->histories.Read()->anonymous().size()) return 0;
         const Action action = tenant->histories.Read()->anonymous()[place];
         return AddEvents(*tenant, {}, {&action, 1}, *response.mutable_events());

@@ -168,13 +168,15 @@ class GrpcListener : public Listener {
     for (auto& [name, service] : services_) builder.RegisterService(&service);
     for (size_t i = 0; i < threads; ++i) queues_.push_back(builder.AddCompletionQueue());
     server_ = builder.BuildAndStart();
-    if (!server_)
+    if (!server_) {
       return absl::UnavailableError(
           absl::StrCat("cannot listen on ", address,
                        ": it is already in use, or is not an address of this machine"));
+    }
     address_ = absl::StrCat(address.substr(0, address.rfind(':')), ":", port);
-    for (const auto& [name, service] : services_)
+    for (const auto& [name, service] : services_) {
       server_->GetHealthCheckService()->SetServingStatus(name, true);
+    }
     for (const auto& queue : queues_) {
       for (const Route& route : routes_) Call::Await(route, *queue);
       threads_.emplace_back([&node, &queue] { Serve(node, *queue); });

@@ -29,8 +29,9 @@ Journal::~Journal() {
 absl::Status Journal::Append(Record record, size_t bytes, Done done) {
   {
     const std::scoped_lock lock(mutex_);
-    if (queue_.write_bytes > kMostWriteBytes)
+    if (queue_.write_bytes > kMostWriteBytes) {
       return absl::ResourceExhaustedError("too many writes are waiting for the disk");
+    }
     queue_.write_bytes += bytes + kOverheadBytes;
     queue_.records.push_back(std::move(record));
     queue_.waiters.push_back(std::move(done));

@@ -44,8 +44,9 @@ std::vector<absl::StatusOr<Outcome>> State::Commit(std::vector<Record> records, 
   const absl::Status appended = Append(records, sync);
   std::vector<absl::StatusOr<Outcome>> outcomes;
   outcomes.reserve(records.size());
-  for (Record& record : records)
+  for (Record& record : records) {
     outcomes.push_back(appended.ok() ? Apply(std::move(record)) : appended);
+  }
   ledger_.Commit().IgnoreError();  // The next Append tries again, and reports it.
   return outcomes;
 }

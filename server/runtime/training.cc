@@ -32,8 +32,9 @@ void Training::Train(const std::string& tenant, Done done) {
   const auto found = pupils_.find(tenant);
   if (found == pupils_.end()) return done(absl::OkStatus());
   Pupil& pupil = *found->second;
-  if (pupil.waiters.size() == kMostWaiters)
+  if (pupil.waiters.size() == kMostWaiters) {
     return done(absl::ResourceExhaustedError("too many calls are waiting for training"));
+  }
   pupil.waiters.push_back(std::move(done));
   // A pass that started by itself, on a log that has grown since, would only have to be repeated.
   if (pupil.busy && !pupil.insisting && pupil.tutor.IsBehind()) pupil.stop.request_stop();

@@ -18,8 +18,9 @@ std::string BigEndian(uint64_t number) {
 
 uint64_t ReadBigEndian(std::string_view bytes) {
   uint64_t number = 0;
-  for (const char byte : bytes.substr(0, sizeof number))
+  for (const char byte : bytes.substr(0, sizeof number)) {
     number = (number << 8) | static_cast<uint8_t>(byte);
+  }
   return number;
 }
 
@@ -37,10 +38,12 @@ absl::Status Unseal(std::string_view sealed, google::protobuf::MessageLite& mess
                                             ", and this release reads version ", kFormatVersion));
   }
   const std::string_view payload = sealed.substr(kHeader);
-  if (ReadBigEndian(sealed.substr(1)) != StableHash(payload))
+  if (ReadBigEndian(sealed.substr(1)) != StableHash(payload)) {
     return absl::DataLossError("its checksum is wrong");
-  if (message.ParseFromArray(payload.data(), static_cast<int>(payload.size())))
+  }
+  if (message.ParseFromArray(payload.data(), static_cast<int>(payload.size()))) {
     return absl::OkStatus();
+  }
   return absl::DataLossError("it cannot be parsed");
 }
 

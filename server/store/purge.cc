@@ -7,8 +7,9 @@ namespace longtail {
 absl::Status Purge::Start(const Tenants& tenants, Micros now) {
   owed_ = true;
   if (rewriting_.valid()) {
-    if (rewriting_.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
+    if (rewriting_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
       return absl::OkStatus();
+    }
     RETURN_IF_ERROR(rewriting_.get());
   }
   std::string purged;

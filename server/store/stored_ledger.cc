@@ -131,8 +131,9 @@ absl::StatusOr<std::optional<KeptDecision>> StoredLedger::Search(
   RETURN_IF_ERROR(
       Walk(at.tenant, prefix, at.serial - 1, [&](const rocksdb::Iterator& entry, std::string key) {
         const std::string_view value = entry.value().ToStringView();
-        if (TimeOf(value) >= at.since && TimeOf(value) <= at.time && matches(value))
+        if (TimeOf(value) >= at.since && TimeOf(value) <= at.time && matches(value)) {
           found = std::move(key);
+        }
         return found.empty() && ++searched < kSearchedDecisions;
       }));
   return found.empty() ? std::nullopt : Load(found);
@@ -175,8 +176,9 @@ absl::Status StoredLedger::Erase(std::string_view tenant, const std::array<char,
                                  Micros until) {
   return Walk(tenant, IndexPrefix(tenant, digest), UINT64_MAX,
               [&](const rocksdb::Iterator& entry, const std::string& key) {
-                if (TimeOf(entry.value().ToStringView()) <= until)
+                if (TimeOf(entry.value().ToStringView()) <= until) {
                   decisions_.Delete(database_[Database::kDecisions], key);
+                }
                 return true;
               });
 }

@@ -44,7 +44,8 @@ RUNS = {
         {},
     ),
     "textbook-shop": (
-        ["simulate", "shop", "--policies", "moob,priced-moob", "--sweep", "price=0,0.003,0.01"],
+        ["simulate", "shop", "--policies", "moob:alpha=0.01,priced-moob:alpha=0.01"]
+        + ["--sweep", "price=0,0.002,0.004"],
         {},
     ),
     "taobao": (

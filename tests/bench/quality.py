@@ -104,7 +104,6 @@ def shop(server):
         "--sweep",
         "budget=0.02,0.05,0.1",
     )
-    
 
 
 def news(server):

@@ -46,11 +46,13 @@ TEST(Times, AnAmbiguousDateWaitsForOneThatIsNot) {
 
 TEST(Numbers, SpreadsheetSpellingsAreRead) {
   for (const char* text :
-       {"1234.5", "1,234.5", "1.234,5", "1234,5", "£1,234.50", "1 234,50 €", "1.2345e3"})
+       {"1234.5", "1,234.5", "1.234,5", "1234,5", "£1,234.50", "1 234,50 €", "1.2345e3"}) {
     EXPECT_EQ(Numbers(",").Try(text), 1234.5) << text;
+  }
   EXPECT_EQ(Numbers(",").Try("(3)"), -3);
-  for (const char* text : {"", "nan", "inf", "1,2,3", "12 monkeys", "1.2.3", "0x10", "3 4"})
+  for (const char* text : {"", "nan", "inf", "1,2,3", "12 monkeys", "1.2.3", "0x10", "3 4"}) {
     EXPECT_EQ(Numbers(",").Try(text), std::nullopt) << text;
+  }
 }
 
 TEST(Numbers, ThreeDigitsAfterAMarkFollowTheFile) {

@@ -51,20 +51,24 @@ class StoredState : public testing::Test {
                             .behavior = Behavior::kClick,
                             .recommendation_id = random_.Chance(0.5) ? decision.id : ""}}});
       }
-      if (random_.Chance(0.1))
+      if (random_.Chance(0.1)) {
         Commit(
             ItemUpserts{{{any("item", 40), {{"price", random_.Uniform()}}, random_.Chance(0.2)}}});
+      }
       if (random_.Chance(0.02)) Commit(ItemDeletions{{any("item", 40)}});
       if (random_.Chance(0.02)) Commit(UserDeletion{{any("user", 300)}});
-      if (random_.Chance(0.02))
+      if (random_.Chance(0.02)) {
         state_->Commit({{"shop", UserMerge{any("user", 30), any("user", 30)}}}, false);
-      if (random_.Chance(0.01))
+      }
+      if (random_.Chance(0.01)) {
         Commit(ScenarioUpdate{"default",
                               {.counts_on_impression = random_.Chance(0.5),
                                .rest_after = 2,
                                .variants = {{{"a"}, {any("b", 2)}}}}});
-      if (random_.Chance(0.02))
+      }
+      if (random_.Chance(0.02)) {
         Commit(ScenarioUpdate{"default", {.budget = random_.Uniform() / 4}});
+      }
     }
   }
 

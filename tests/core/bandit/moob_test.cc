@@ -18,8 +18,9 @@ double SortedGini(std::vector<double> counts) {
   const auto n = static_cast<double>(counts.size());
   if (n < 2 || total == 0) return 0;
   double sum = 0;
-  for (size_t j = 1; j <= counts.size(); ++j)
+  for (size_t j = 1; j <= counts.size(); ++j) {
     sum += ((2 * static_cast<double>(j)) - n - 1) * counts[j - 1] / total;
+  }
   return sum / (n - 1);
 }
 
@@ -109,8 +110,9 @@ TEST(RewardModel, RecoversPlantedScoreAndPositionEffects) {
     for (size_t position = 0; position < 2; ++position) {
       const auto log_share = static_cast<float>(-6 * random.Uniform());
       model.Show(serial, log_share, position, 1);
-      if (random.Chance(0.4 * std::exp(log_share / 2) * (position == 0 ? 1 : 0.3)))
+      if (random.Chance(0.4 * std::exp(log_share / 2) * (position == 0 ? 1 : 0.3))) {
         model.Reward(serial, log_share, position, 1, 1, 0);
+      }
     }
   }
   EXPECT_NEAR(model.curve.PositionEffect(1), 0.3, 0.04);

@@ -9,8 +9,9 @@ namespace {
 
 Matrix RandomMatrix(size_t rows, size_t columns, Random& random) {
   Matrix matrix(rows, columns);
-  for (size_t r = 0; r < rows; ++r)
+  for (size_t r = 0; r < rows; ++r) {
     std::ranges::copy(RandomVector(columns, random), matrix[r].begin());
+  }
   return matrix;
 }
 
@@ -35,8 +36,9 @@ TEST(Kernels, DotAndAddScaledMatchPlainLoopsAtEveryLength) {
 TEST(Kernels, Log1pMatchesTheStandardOne) {
   ForEachSimdTarget([] {
     std::vector<float> values(64);
-    for (size_t i = 1; i < values.size(); ++i)
+    for (size_t i = 1; i < values.size(); ++i) {
       values[i] = 1e-4F * std::pow(1.7F, static_cast<float>(i));
+    }
     std::vector<float> logs = values;
     Log1p(logs);
     for (size_t i = 0; i < values.size(); ++i) EXPECT_NEAR(logs[i], std::log1p(values[i]), 1e-4);

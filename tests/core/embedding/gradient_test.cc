@@ -12,8 +12,9 @@ constexpr size_t kFactorCount = 20;
 
 double Affine(const Factors& factors, uint32_t user, uint32_t item) {
   double x = factors.biases[item];
-  for (size_t k = 0; k < kFactorCount; ++k)
+  for (size_t k = 0; k < kFactorCount; ++k) {
     x += double{factors.users[user][k]} * factors.items[item][k];
+  }
   return x;
 }
 

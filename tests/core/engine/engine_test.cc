@@ -69,9 +69,10 @@ TEST_F(Engine, WithOnlyClicksWhatWasReadIsLeftOut) {
 
 TEST_F(Engine, ANewItemInheritsFromItsAttributes) {
   ItemUpserts upserts;
-  for (int item = 0; item < 400; ++item)
+  for (int item = 0; item < 400; ++item) {
     upserts.items.push_back(
         {absl::StrCat(item / 40, "-", item % 40), {{"group", absl::StrCat("g", item / 40)}}});
+  }
   upserts.items.push_back({"new-2", {{"group", "g2"}}});
   upserts.items.push_back({"new-5", {{"group", "g5"}}});
   Send(upserts);

@@ -52,8 +52,9 @@ TEST(Experiment, ARealLiftIsFound) {
 TEST(Experiment, VisitorsAreSplitByShare) {
   const std::vector<Variant> variants = {{"a", 9}, {"b", 1}};
   size_t second = 0;
-  for (uint64_t visitor = 0; visitor < 10'000; ++visitor)
+  for (uint64_t visitor = 0; visitor < 10'000; ++visitor) {
     second += AssignVariant(variants, "home", visitor);
+  }
   EXPECT_NEAR(second, 1000, 100);
 }
 

@@ -17,8 +17,9 @@ bool Passes(const Filter& filter, const Attributes& attributes) {
   return std::ranges::any_of(attributes, [&](const Attribute& attribute) {
     const auto* number = std::get_if<double>(&attribute.value);
     if (attribute.name != filter.attribute) return false;
-    if (filter.kind == Filter::Kind::kRange)
+    if (filter.kind == Filter::Kind::kRange) {
       return number != nullptr && filter.least <= *number && *number <= filter.most;
+    }
     return std::ranges::count(filter.values, attribute.value) > 0;
   });
 }
@@ -37,18 +38,21 @@ struct RandomTenant {
       const bool deleted = random.Chance(0.1);
       if (deleted) deletions.item_ids.push_back(item.id);
       if (!deleted && !item.hidden && item.available_from.value_or(0) <= kNow &&
-          kNow < item.available_until.value_or(kNow + 1))
+          kNow < item.available_until.value_or(kNow + 1)) {
         allowed[item.id] = item.attributes;
+      }
       const auto behavior = static_cast<Behavior>(random.Below(kBehaviors));
       const bool ann = random.Chance(0.3);
       batch.events.push_back(
           Did(ann ? "ann" : std::to_string(random.Below(20)), item.id, behavior));
-      if (ann && (behavior == Behavior::kPurchase || behavior == Behavior::kDislike))
+      if (ann && (behavior == Behavior::kPurchase || behavior == Behavior::kDislike)) {
         allowed.erase(item.id);
+      }
     }
     batch.events.push_back(Did("bob", "0", Behavior::kPurchase));
-    for (const Change& change : std::vector<Change>{outdated, upserts, deletions, batch})
+    for (const Change& change : std::vector<Change>{outdated, upserts, deletions, batch}) {
       engine.Apply(change, kStart).IgnoreError();
+    }
     if (random.Chance(0.5)) engine.Train(kStart);
   }
 
@@ -63,19 +67,23 @@ struct RandomTenant {
               random.Chance(0.1)};
     while (random.Chance(0.5)) item.attributes.push_back({"tags", AnyTag(), true});
     if (random.Chance(0.2)) item.available_until = kStart + (random.Chance(0.5) ? kHour : kWeek);
-    if (random.Chance(0.2))
+    if (random.Chance(0.2)) {
       item.available_from = kStart + (random.Chance(0.5) ? kMinute : 2 * kDay);
+    }
     return item;
   }
 
   Filter AnyFilter(int depth) {
     Filter filter{.kind = static_cast<Filter::Kind>(random.Below(depth > 0 ? 5 : 2))};
-    if (filter.kind == Filter::Kind::kRange)
+    if (filter.kind == Filter::Kind::kRange) {
       return {filter.kind, "price", {}, 1.0 * random.Below(10), 1.0 * random.Below(25)};
-    if (filter.kind == Filter::Kind::kAnyValue)
+    }
+    if (filter.kind == Filter::Kind::kAnyValue) {
       return {filter.kind, random.Chance(0.5) ? "tags" : "brand", {AnyTag(), AnyBrand()}};
-    for (size_t left = random.Below(3); left > 0; --left)
+    }
+    for (size_t left = random.Below(3); left > 0; --left) {
       filter.parts.push_back(AnyFilter(depth - 1));
+    }
     return filter;
   }
 
@@ -86,8 +94,9 @@ struct RandomTenant {
                 .allow_repeats = false,
                 .policy = static_cast<Policy>(random.Below(4))};
     for (size_t left = random.Below(20); left > 0; --left) query.exclude_ids.push_back(AnyId());
-    for (size_t left = random.Chance(0.3) ? 40 : 0; left > 0; --left)
+    for (size_t left = random.Chance(0.3) ? 40 : 0; left > 0; --left) {
       query.candidate_ids.push_back(AnyId());
+    }
     if (random.Chance(0.3)) query.similar_to = {AnyId()};
     if (random.Chance(0.5)) query.filter = AnyFilter(2);
     if (random.Chance(0.3)) query.boosts = {{AnyFilter(1), random.Chance(0.5) ? 100 : 0.01}};
@@ -117,8 +126,9 @@ TEST(ListRules, EveryPageIsFullDistinctAndEligible) {
     for (int page = 0; page < 3; ++page) {
       const size_t most = query.cap ? query.cap->most : SIZE_MAX;
       std::map<AttributeValue, size_t> room;  // For each brand.
-      for (const auto& [id, attributes] : tenant.allowed)
+      for (const auto& [id, attributes] : tenant.allowed) {
         room[attributes[0].value] = std::min(most, room[attributes[0].value] + 1);
+      }
       size_t possible = 0;
       for (const auto& [brand, count] : room) possible += count;
 

@@ -13,8 +13,9 @@ const Split& Planted() {
       for (int user = 0; user < 400; ++user) {
         const std::string item =
             absl::StrCat(user % 8, "-", std::min(random.Below(50), random.Below(50)));
-        if (step < 8 || user % 2 == 0)
+        if (step < 8 || user % 2 == 0) {
           builder.Add(Did(std::to_string(user), item, Behavior::kCart), false);
+        }
         builder.Add(Did(std::to_string(user), item, Behavior::kPurchase), step == 8);
       }
     }
@@ -51,9 +52,10 @@ INSTANTIATE_TEST_SUITE_P(All, RankerContract, testing::ValuesIn(kRankerNames));
 
 TEST(Rankers, TheDefaultBeatsEachOfItsParts) {
   const RankingRun blend = Evaluated("default", 1);
-  for (const char* part : {"history", "ebprc"})
+  for (const char* part : {"history", "ebprc"}) {
     EXPECT_GT(blend.slices[kAllAnswers][3].mean, Evaluated(part, 1).slices[kAllAnswers][3].mean)
         << part;
+  }
   EXPECT_GT(blend.slices[kDiscovery][1].mean, 0.5);
 }
 

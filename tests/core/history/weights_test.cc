@@ -16,8 +16,9 @@ void Repeat(Histories& log, uint32_t user, Behavior behavior, uint32_t times) {
 
 TEST(Weights, OrderWeightsAreThePapers) {
   PerBehavior<bool> used{};
-  for (const Behavior behavior : {kPurchase, kCart, kFavorite, kCartRemove})
+  for (const Behavior behavior : {kPurchase, kCart, kFavorite, kCartRemove}) {
     used[Raw(behavior)] = true;
+  }
   const BehaviorWeights weights = OrderWeights(used);
   EXPECT_NEAR(weights[Raw(kPurchase)], 0.5175, 1e-4);
   EXPECT_NEAR(weights[Raw(kCart)], 0.4312, 1e-4);

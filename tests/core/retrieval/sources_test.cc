@@ -20,9 +20,10 @@ TEST(EmbeddingIndex, FindsTheExactBestAmongTheEligible) {
   const std::vector<float> query = RandomVector(64, random);
   std::vector<std::pair<double, uint32_t>> exact;
   for (uint32_t item = 0; item < vectors.rows(); ++item) {
-    if (item % 3 != 0)
+    if (item % 3 != 0) {
       exact.emplace_back(std::inner_product(query.begin(), query.end(), vectors[item].begin(), 0.0),
                          item);
+    }
   }
   std::ranges::sort(exact, std::greater{});
   ForEachSimdTarget([&] {
@@ -44,8 +45,9 @@ TEST(Neighbors, ItemsLikedTogetherAreCloseAndRowsStayBounded) {
   EXPECT_EQ(neighbors[ItemIndex{0}].similar[0].item, ItemIndex{1});
   EXPECT_THAT(neighbors[ItemIndex{3}].similar, IsEmpty());
 
-  for (uint32_t item = 3; item < 500; ++item)
+  for (uint32_t item = 3; item < 500; ++item) {
     neighbors.Learn(ItemIndex{item}, std::vector{ItemIndex{item}, ItemIndex{0}});
+  }
   EXPECT_EQ(neighbors[ItemIndex{3}].similar.at(0).item, ItemIndex{0});
   EXPECT_EQ(neighbors[ItemIndex{0}].similar.size(), Neighbors::kPerItem);
   EXPECT_EQ(neighbors[ItemIndex{0}].similar[0].item, ItemIndex{1});
