@@ -39,6 +39,7 @@ def check(number: int, flags: tuple[str, ...], sources: list[Path]) -> bool:
         unit.write_text("".join(f'#include "{source}"\n' for source in sources))
     command = ["clang-tidy-19", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(unit)]
     command += ["--", *flags, "-Wno-missing-field-initializers", "-DHWY_COMPILE_ONLY_STATIC"]
+    command += ["-Wno-deprecated-declarations"]  # GCC 12's own std::stable_sort raises it.
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         print(result.stdout or result.stderr, flush=True)

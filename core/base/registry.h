@@ -32,7 +32,8 @@ class Registry {
 
   // Fails if `name` is new and there is no room. `kind` is what the error calls it.
   absl::Status CheckRoom(std::string_view kind, std::string_view name) const {
-    if (entries_.Read()->size() < Limit || Find(name)) return absl::OkStatus();
+    const auto entries = entries_.Read();
+    if (entries->size() < Limit || entries->contains(name)) return absl::OkStatus();
     return Invalid(Absl(kind), " \"", Absl(name), "\" would be one more than the limit of ", Limit);
   }
 

@@ -36,7 +36,8 @@ absl::Status Commit(Node& node, const Request& request, Change change, const Don
 // the others, with any that the fold refuses.
 template <typename Batch, typename Request, typename Rows, typename Response, typename ReadRow>
 absl::Status CommitRows(Node& node, const Request& request, std::string_view field,
-                        const Rows& rows, ReadRow read, Response& response, const Done& done) {
+                        const Rows& rows, const ReadRow& read, Response& response,
+                        const Done& done) {
   RETURN_IF_ERROR(CheckSize(field, rows.size(), limits::kBatch));
   const auto reject = [&response](int index, const std::string& reason) {
     v1::Rejection& rejection = *response.add_rejected();

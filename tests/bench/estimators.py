@@ -31,10 +31,10 @@ def load_obp(directory):
     subprocess.run(
         [sys.executable, "-m", "pip", "--disable-pip-version-check", *install], check=True
     )
-    sys.path.append(directory)
     sys.modules["torch"] = MagicMock(Tensor=type("Tensor", (), {}))
-    package = sys.modules["obp.ope"] = types.ModuleType("obp.ope")
-    package.__path__ = [f"{directory}/obp/ope"]
+    for name in ("obp", "obp.ope"):
+        sys.modules[name] = types.ModuleType(name)
+        sys.modules[name].__path__ = [f"{directory}/{name.replace('.', '/')}"]
     return importlib.import_module("obp.ope.estimators")
 
 

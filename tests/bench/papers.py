@@ -1,4 +1,4 @@
-"""Runs the commands of docs/papers.md, prints their tables, and redraws its plots."""
+"""Runs the commands of docs/evaluation.md, prints their tables, and redraws its plots."""
 
 import re
 import sys
@@ -52,7 +52,7 @@ RUNS = {
         ranking(
             "taobao",
             "--models",
-            "popular,history:order=popularity,bpr:rate=0.05,ebprc:factors=64:rate=0.05",
+            "popular,history:order=popularity,bpr:factors=64:rate=0.05,ebprc:factors=64:rate=0.05",
         ),
         {},
     ),

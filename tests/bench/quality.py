@@ -106,6 +106,15 @@ def shop(server):
     )
 
 
+def bots(server):
+    simulated(server, "shop:bots=0.3", "--policies", "longtail", "--rounds", 143_000)
+
+
+def scored(server):
+    for world in ("shop:scored=yes", "shop:scored=yes:error=0.7"):
+        simulated(server, world, "--policies", "fixed,served-linucb", "--rounds", 50_000)
+
+
 def news(server):
     simulated(
         server,
@@ -120,7 +129,7 @@ def news(server):
 
 
 PARTS = {name: lambda server, name=name: ranking(server, name) for name in SETS}
-PARTS |= {part.__name__: part for part in (streamed, bandits, jester, shop, news)}
+PARTS |= {part.__name__: part for part in (streamed, bandits, jester, shop, bots, scored, news)}
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")

@@ -1,7 +1,9 @@
 """The figures of docs/performance.md."""
 
 import os
+import random
 import re
+import statistics
 import tempfile
 import time
 from pathlib import Path
@@ -20,7 +22,7 @@ def timed(name, work):
     print(f"{name}: {time.monotonic() - start:.1f} s", flush=True)
 
 
-def main(server):
+def taobao(server):
     timed("import taobao", lambda: server.cli("import", "events", DATA / "taobao/train.csv.gz"))
     timed("train", lambda: server.cli("train"))
     for callers in (1, 8, 32):
@@ -40,6 +42,28 @@ def main(server):
     timed("restart", server.start)
 
 
+def filters(server):
+    items = (f"{n},shelf-{n % 1000},{n % 997}\n" for n in range(1_000_000))
+    server.cli("import", "items", "-", stdin="item_id,shelf,price\n" + "".join(items))
+    generator = random.Random(1)
+    events = (f"{n // 10},{generator.randrange(1_000_000)}\n" for n in range(100_000))
+    server.cli("import", "events", "-", stdin="user_id,item_id\n" + "".join(events))
+    server.cli("train")
+    for name, condition in {
+        "no filter": None,
+        "0.1% by equals": {"equals": {"attribute": "shelf", "value": "shelf-7"}},
+        "0.1% by range": {"range": {"attribute": "price", "min": 7, "below": 8}},
+        "50% by range": {"range": {"attribute": "price", "below": 500}},
+    }.items():
+        times = []
+        for user in range(300):
+            start = time.monotonic()
+            assert len(server.recommend(str(user), filter=condition)) == 10
+            times.append(time.monotonic() - start)
+        print(f"a million items, {name}: {statistics.median(times) * 1000:.2f} ms")
+
+
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as directory, Server(directory) as running:
-        main(running)
+    for part in (taobao, filters):
+        with tempfile.TemporaryDirectory() as directory, Server(directory) as running:
+            part(running)
