@@ -55,14 +55,13 @@ class CommandLine {
 
  private:
   void AddCommon(App& command) {
-    command.add_option("--server", common_.server, "HOST:PORT of the server [127.0.0.1:50051]");
+    command.add_option("--server", common_.server,
+                       "HOST:PORT of the server [LONGTAIL_SERVER, or 127.0.0.1:50051]");
     command.add_option("--tenant", common_.tenant, "The tenant [default]");
     command.add_option("--timeout", common_.timeout, "Seconds to wait for each call")
         ->check(CLI::Range(0.001, 1e6));
     command.add_flag("--json", common_.json, "Print JSON");
-    if (&command != &app_) return;
-    command.get_option("--server")->envname("LONGTAIL_SERVER");
-    command.get_option("--tenant")->envname("LONGTAIL_TENANT");
+    if (&command == &app_) command.get_option("--tenant")->envname("LONGTAIL_TENANT");
   }
 
   App& Add(App& parent, const std::string& name, const std::string& help,

@@ -1,5 +1,7 @@
 #include "client/cli/remote.h"
 
+#include <cstdlib>
+
 #include "core/base/status.h"
 #include "core/base/unique.h"
 #include "proto/convert/api.h"
@@ -68,6 +70,8 @@ Client Connect(const Common& common) {
   ClientOptions options{
       .tenant = common.tenant,
       .timeout = std::chrono::milliseconds(static_cast<int64_t>(1000 * common.timeout))};
+  // The variable is read here, so that it alone never sends a simulation to a real server.
+  if (const char* usual = std::getenv("LONGTAIL_SERVER")) options.server = usual;
   if (!common.server.empty()) options.server = common.server;
   return Client(options);
 }

@@ -55,6 +55,7 @@ class EventFolder {
     }
     return absl::OkStatus();
   }
+
   absl::StatusOr<std::optional<KeptDecision>> FindDecision(const Event& event, Micros time) const {
     if (!event.recommendation_id.empty()) return ledger_.FindDecision(at_, event.recommendation_id);
     const Micros horizon = at_.time - limits::kAttributionWindow;
@@ -102,14 +103,16 @@ class EventFolder {
     auto item = tenant_.catalog.Read()->Find(event.item_id);
     const bool candidate =
         item && (*tenant_.catalog.Read())[*item].standing == Standing::kCandidate;
-    // What a caller only ever offered is an arm and nothing more, however often it is clicked.
-    if (candidate && followed_a_list) return;
-    if (!item || candidate) {
+    // What a caller only ever offered stays out of other lists, however often it is clicked, and
+    // those clicks are for its arm alone. A purchase or a dislike still joins the history.
+    const Behavior behavior = event.behavior.value_or(Behavior::kImpression);
+    if (candidate && followed_a_list && behavior <= Behavior::kClick) return;
+    if (!item || (candidate && !followed_a_list)) {
       item = PutItem(tenant_, {{.id = event.item_id}, Standing::kListed, at_.time}, at_.time);
     }
-    if (!event.behavior || event.behavior == Behavior::kImpression) return;
+    if (behavior == Behavior::kImpression) return;
 
-    const Action action{time, *event.behavior, *item, static_cast<float>(event.value)};
+    const Action action{time, behavior, *item, static_cast<float>(event.value)};
     ++counters_.actions;
 
     if (!user) return tenant_.histories.Write()->AddAnonymous(action);

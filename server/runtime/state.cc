@@ -27,8 +27,8 @@ absl::StatusOr<std::unique_ptr<State>> State::Open(const Options& options) {
     spdlog::info("folded {} records that followed the snapshot", state->position_.offset - start);
     state->logged_bytes_ = kLeastLogBytes;
   } else {
-    RETURN_IF_ERROR(state->purge_.Start(state->tenants_,
-                                        state->position_.time));  // One may have been cut short.
+    // A purge may have been cut short.
+    RETURN_IF_ERROR(state->purge_.Start(state->tenants_, state->position_.time));
   }
   return state;
 }
@@ -80,14 +80,15 @@ bool State::SnapshotIsDue() const {
 }
 
 absl::Status State::Snapshot() {
-  // Even after a failure, the next attempt waits its turn.
-  logged_bytes_ = 0;
+  // After a failure, the next attempt comes a period later, and not at once.
+  logged_bytes_ = 1;
   snapshot_time_ = std::chrono::steady_clock::now();
   RETURN_IF_ERROR(broken_);
   RETURN_IF_ERROR(ledger_.Commit());
   RETURN_IF_ERROR(database_->Flush());
   ASSIGN_OR_RETURN(snapshot_bytes_, SaveSnapshot(*database_, tenants_, position_));
   RETURN_IF_ERROR(log_->Truncate(position_.offset));
+  logged_bytes_ = 0;
   spdlog::debug("took a snapshot of {} bytes at offset {}", snapshot_bytes_, position_.offset);
   RETURN_IF_ERROR(ledger_.Expire(position_.time, options_.decision_bytes));
   return purge_.Start(tenants_, position_.time);

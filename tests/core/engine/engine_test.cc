@@ -126,6 +126,14 @@ TEST_F(Engine, CandidatesNeverEnterOtherLists) {
   EXPECT_THAT(Greedy("cat"), ElementsAre("tea"));
 }
 
+TEST_F(Engine, ACandidateThatWasBoughtIsNotOfferedAgain) {
+  const Query query{.visitor = {"ann"}, .candidate_ids = {"tea", "pot"}};
+  Ask(query);
+  Send(Did("ann", "tea", kPurchase));
+  EXPECT_THAT(ItemIds(Ask(query)), ElementsAre("pot"));
+  EXPECT_THAT(Greedy("bob"), IsEmpty());
+}
+
 TEST_F(Engine, ArmsLearnAStringContextFromClicksAlone) {
   Random random(2);
   int late_clicks = 0;
