@@ -9,10 +9,10 @@ std::vector<float> Model::Rank(const Retrieval& retrieval, std::span<const ItemI
   // The fit never meets an empty history, for which the prior means "what is trending".
   const Blend& chosen = blend && !retrieval.profile().items.empty() ? *blend : Blend::Prior();
   std::vector<float> scores = chosen.Score(ComputeSignals(retrieval, candidates, tallies));
-  // What people have touched they often find again by themselves, so showing it adds less. Where
-  // they come back for the same things, though, those are what a list is for.
+  // What people have browsed they often find again by themselves, so showing it adds less. That
+  // does not hold where to touch an item is to want it, or where people come back for the same.
   constexpr float kNovelty = 1;
-  if (sources.trends->people_repeat()) return scores;
+  if (!sources.browses || sources.trends->people_repeat()) return scores;
   for (size_t c = 0; c < scores.size(); ++c) {
     scores[c] += retrieval.Own(candidates[c]) == nullptr ? kNovelty : 0;
   }
