@@ -37,7 +37,7 @@ RUNS = {
             "simulate",
             "shop",
             "--policies",
-            "served-moob,longtail",
+            "served-greedy,served-moob,longtail",
             "--sweep",
             "budget=0.02,0.05,0.1",
         ],
