@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "client/formats/open_bandit_log.h"
 #include "client/formats/table.h"
@@ -24,9 +23,8 @@ class ExportedLog : public DecisionLog {
 
   absl::StatusOr<bool> Next(LoggedRound& round) override {
     for (Lines::Line line;;) {
-      ASSIGN_OR_RETURN(const bool more, lines_->Next(line));
+      ASSIGN_OR_RETURN(const bool more, lines_->NextFilled(line));
       if (!more) return false;
-      if (absl::StripAsciiWhitespace(line.text).empty()) continue;
       v1::Decision decision;
       google::protobuf::util::JsonParseOptions options;
       options.ignore_unknown_fields = true;
@@ -72,10 +70,8 @@ absl::StatusOr<std::unique_ptr<DecisionLog>> DecisionLog::Open(const FileOptions
                                                                const std::string& scenario) {
   ASSIGN_OR_RETURN(auto lines, Lines::Open(options));
   Lines::Line first;
-  while (absl::StripAsciiWhitespace(first.text).empty()) {
-    ASSIGN_OR_RETURN(const bool more, lines->Next(first));
-    if (!more) return Invalid("is empty");
-  }
+  ASSIGN_OR_RETURN(const bool any, lines->NextFilled(first));
+  if (!any) return Invalid("is empty");
   lines->PutBack(first);
   if (absl::StrContains(first.text, "\"items\"")) {
     return std::make_unique<ExportedLog>(std::move(lines), scenario);

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "absl/strings/ascii.h"
 #include "core/base/status.h"
 
 namespace longtail {
@@ -47,6 +48,15 @@ absl::StatusOr<bool> Lines::Next(Line& line) {
     line.text = rest.substr(0, length);
     start_ += std::min(rest.size(), length + (rest.substr(length).starts_with("\r\n") ? 2 : 1));
     return true;
+  }
+}
+
+bool Lines::Line::IsBlank() const { return absl::StripAsciiWhitespace(text).empty(); }
+
+absl::StatusOr<bool> Lines::NextFilled(Line& line) {
+  while (true) {
+    ASSIGN_OR_RETURN(const bool more, Next(line));
+    if (!more || !line.IsBlank()) return more;
   }
 }
 

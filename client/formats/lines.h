@@ -22,6 +22,8 @@ class Lines {
   struct Line {
     uint64_t number = 0;  // From 1.
     std::string text;
+
+    bool IsBlank() const;
   };
 
   // The encoding is the options', or else that of the byte order mark, or else UTF-8.
@@ -29,6 +31,9 @@ class Lines {
 
   // False at the end. A line ends with LF, CRLF or CR.
   absl::StatusOr<bool> Next(Line& line);
+
+  // The same, passing over blank lines.
+  absl::StatusOr<bool> NextFilled(Line& line);
 
   // Makes `line` the next one again.
   void PutBack(Line line) { returned_.push_front(std::move(line)); }

@@ -17,16 +17,14 @@ constexpr std::array<std::string_view, 5> kDelimiters = {",", ";", "\t", "|", ":
 constexpr size_t kHeadLines = 30;  // Not counting blank ones.
 constexpr size_t kMostKeys = 4096;
 
-bool IsBlank(const Lines::Line& line) { return absl::StripAsciiWhitespace(line.text).empty(); }
-
 absl::StatusOr<std::vector<Lines::Line>> ReadHead(Lines& lines) {
   std::vector<Lines::Line> head;
   for (size_t filled = 0; filled < kHeadLines && head.size() < 100 * kHeadLines;) {
     Lines::Line line;
     ASSIGN_OR_RETURN(const bool more, lines.Next(line));
     if (!more) break;
-    if (IsBlank(line) && head.empty()) continue;
-    filled += IsBlank(line) ? 0 : 1;
+    if (line.IsBlank() && head.empty()) continue;
+    filled += line.IsBlank() ? 0 : 1;
     head.push_back(std::move(line));
   }
   if (head.empty()) return Invalid("is empty");
@@ -101,9 +99,8 @@ absl::StatusOr<bool> Table::Next(Row& row) {
   while (true) {
     if (is_json()) {
       Lines::Line line;
-      ASSIGN_OR_RETURN(const bool more, lines_->Next(line));
+      ASSIGN_OR_RETURN(const bool more, lines_->NextFilled(line));
       if (!more) return false;
-      if (IsBlank(line)) continue;
       ReadObject(line, row);
       return true;
     }

@@ -45,13 +45,10 @@ class YahooLog : public DecisionLog {
   explicit YahooLog(std::unique_ptr<Lines> lines) : lines_(std::move(lines)) {}
 
   absl::StatusOr<bool> Next(LoggedRound& round) override {
-    for (Lines::Line line;;) {
-      ASSIGN_OR_RETURN(const bool more, lines_->Next(line));
-      if (!more) return false;
-      if (absl::StripAsciiWhitespace(line.text).empty()) continue;
-      RETURN_IF_ERROR(Within(absl::StrCat("line ", line.number), Read(line.text, round)));
-      return true;
-    }
+    Lines::Line line;
+    ASSIGN_OR_RETURN(const bool more, lines_->NextFilled(line));
+    if (more) RETURN_IF_ERROR(Within(absl::StrCat("line ", line.number), Read(line.text, round)));
+    return more;
   }
 
   double Progress() const override { return lines_->Progress(); }
