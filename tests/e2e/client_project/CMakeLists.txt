@@ -1,0 +1,7 @@
+# A user's project, which test_deploy.py builds against the unpacked package.
+cmake_minimum_required(VERSION 3.25)
+project(Shop LANGUAGES CXX)
+
+find_package(Longtail 0.1 REQUIRED)
+add_executable(shop main.cc)
+target_link_libraries(shop PRIVATE Longtail::client)
