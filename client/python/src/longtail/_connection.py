@@ -32,6 +32,13 @@ class Tls:
         return grpc.ssl_channel_credentials(ca, key, cert)
 
 
+def _tls_from_environment() -> Tls | bool:
+    files = [os.environ.get(f"LONGTAIL_TLS_{name}") or None for name in ("CA", "CERT", "KEY")]
+    if any(files):
+        return Tls(*files)
+    return os.environ.get("LONGTAIL_TLS", "").lower() not in ("", "0", "false", "no", "off")
+
+
 class Connection:
     """What both kinds of client have."""
 
@@ -43,7 +50,7 @@ class Connection:
         *,
         tenant: str | None = None,
         api_key: str | None = None,
-        tls: Tls | bool = False,
+        tls: Tls | bool | None = None,
         timeout: float = 10.0,
         retry_for: float = 5.0,
     ) -> None:
@@ -53,7 +60,8 @@ class Connection:
             server: HOST:PORT. Default: LONGTAIL_SERVER, or else 127.0.0.1:50051.
             tenant: For calls that name none. Default: LONGTAIL_TENANT, or else "default".
             api_key: Default: LONGTAIL_API_KEY, or else none.
-            tls: True trusts the public authorities.
+            tls: True trusts the public authorities. Default: what LONGTAIL_TLS, LONGTAIL_TLS_CA,
+                LONGTAIL_TLS_CERT and LONGTAIL_TLS_KEY say, or else none.
             timeout: Seconds for a whole call, retries included. Training has no deadline.
             retry_for: Seconds for which a call is tried again while the server is unavailable or
                 overloaded.
@@ -65,6 +73,7 @@ class Connection:
         self.timeout = timeout
         self.retry_for = retry_for
         key = os.environ.get("LONGTAIL_API_KEY", "") if api_key is None else api_key
+        tls = _tls_from_environment() if tls is None else tls
         credentials = (Tls() if tls is True else tls).credentials() if tls else None
         self._channel = Channel(self._library, self.server, credentials, key)
         self._batchers: WeakSet[Any] = WeakSet()
