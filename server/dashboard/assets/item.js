@@ -49,7 +49,7 @@ async function describe(tenant, id) {
   ]);
   const nearest = neighbors.map(({ item_id, similarity }) =>
     bar(itemLink(tenant, item_id, title(item_id)), decimal(similarity), {
-      to: Math.max(0, similarity) / Math.max(1, neighbors[0].similarity),
+      to: Math.max(0, similarity) / neighbors[0].similarity,
     }),
   );
   const exposure = terms("figures", [

@@ -9,7 +9,7 @@ const SOURCES = {
   baskets: "Often bought together",
   trending: "Trending now",
   new: "New in the catalogue",
-  rarely_shown: "From the long tail",
+  rarely_shown: "Rarely shown",
   boost: "Matches a boost",
   caller: "Offered by your app",
   catalog: "Among the catalogue’s best for them",
@@ -40,11 +40,11 @@ function remark({ score, explanation: own }, below) {
     const byPrice = rival.exposure_price - own.exposure_price;
     const byExploration = own.exploration - rival.exploration;
     if (byPrice > Math.max(0, byExploration)) return "lifted for the long tail";
-    if (byExploration > 0) return "lifted, to learn about it";
+    if (byExploration > 0) return "being tried out";
   }
   if (own.boost < 0) return "resting";
-  if (own.arm_correction > NOTABLE * own.shared_reward) return "earns more than expected";
-  if (own.arm_correction < -NOTABLE * own.shared_reward) return "earns less than expected";
+  if (own.arm_correction > NOTABLE * own.shared_reward) return "beats its forecast";
+  if (own.arm_correction < -NOTABLE * own.shared_reward) return "misses its forecast";
   return "";
 }
 
