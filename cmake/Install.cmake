@@ -22,6 +22,9 @@ endwhile()
 set(LONGTAIL_ARCHIVE_DIR ${CMAKE_INSTALL_LIBDIR}/longtail)
 install(TARGETS ${LONGTAIL_ARCHIVES} DESTINATION ${LONGTAIL_ARCHIVE_DIR})
 install(FILES client/cpp/client.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/longtail)
+# The headers that client.h includes, under their paths in the checkout.
+install(DIRECTORY proto/wire DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/longtail/detail/proto
+        FILES_MATCHING PATTERN *.h)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/proto/generated/longtail/v1
         DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/longtail FILES_MATCHING PATTERN *.h)
 
@@ -45,5 +48,6 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION net)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS tzdata)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libabsl-dev, libgrpc++-dev, libprotobuf-dev, pkg-config")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS
+    "libabsl-dev, libgrpc++-dev, libprotobuf-dev, libxxhash-dev, pkg-config")
 include(CPack)

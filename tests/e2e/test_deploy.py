@@ -245,6 +245,7 @@ def test_the_dashboard_has_valid_queries(tmp_path):
 def test_the_server_has_every_metric_that_the_alerts_and_the_dashboard_use(server):
     server.feedback(event("ann", "tea"))
     server.recommend("bob")
+    server.feedback(event("bob", "tea", "purchase"))  # Its answer follows the list's decision.
     served = set(re.findall(r"^longtail_\w+", get(server.http, "/metrics"), re.MULTILINE))
     for file in ("prometheus/alerts.yml", "grafana/dashboard.json"):
         used = set(re.findall(r"longtail_\w+", (DEPLOY / file).read_text()))
