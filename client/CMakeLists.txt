@@ -1,6 +1,5 @@
-longtail_folder(cpp longtail_base longtail_api_protos)
-longtail_folder(formats longtail_convert longtail_sim ${CSV_LIBRARY} ZLIB::ZLIB ICU::uc
-                nlohmann_json::nlohmann_json)
+longtail_folder(cpp longtail_wire longtail_health_protos)
+longtail_folder(formats longtail_tables longtail_sim)
 longtail_folder(report longtail_base)
 longtail_folder(cli longtail_cpp longtail_formats longtail_report CLI11::CLI11)
 

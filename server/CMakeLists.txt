@@ -1,9 +1,18 @@
-longtail_folder(config CLI11::CLI11 spdlog::spdlog PkgConfig::grpc nlohmann_json::nlohmann_json)
-longtail_folder(store longtail_convert PkgConfig::rocksdb)
+longtail_folder(config CLI11::CLI11 spdlog::spdlog longtail_wire nlohmann_json::nlohmann_json)
+# It only parses flags, and CLI11 is slow to optimise.
+set_source_files_properties(config/settings.cc PROPERTIES COMPILE_OPTIONS -O0)
+longtail_folder(access longtail_wire OpenSSL::SSL PkgConfig::toml)
+longtail_folder(store longtail_convert longtail_wire PkgConfig::rocksdb spdlog::spdlog)
+longtail_folder(kafka longtail_wire PkgConfig::rdkafka spdlog::spdlog)
 longtail_folder(log longtail_store)
-longtail_folder(runtime longtail_log spdlog::spdlog)
-longtail_folder(rpc longtail_runtime longtail_health_protos ${GRPC_REFLECTION_LIBRARY})
-longtail_folder(http longtail_rpc Boost::headers nlohmann_json::nlohmann_json)
+longtail_folder(cluster longtail_log longtail_kafka)
+longtail_folder(runtime longtail_log PkgConfig::prometheus)
+longtail_folder(rpc longtail_runtime longtail_access longtail_health_protos
+                ${GRPC_REFLECTION_LIBRARY})
+longtail_folder(clicks longtail_rpc longtail_kafka longtail_tables)
+add_subdirectory(dashboard)
+longtail_folder(http longtail_rpc longtail_dashboard Boost::headers nlohmann_json::nlohmann_json)
 
 add_executable(longtail-server main.cc)
-target_link_libraries(longtail-server PRIVATE longtail_config longtail_http ${JEMALLOC_LIBRARY})
+target_link_libraries(longtail-server PRIVATE longtail_config longtail_cluster longtail_clicks
+                      longtail_http ${JEMALLOC_LIBRARY})

@@ -15,3 +15,8 @@ endfunction()
 longtail_tests(core longtail_sim ${RAPIDCHECK_LIBRARY})
 longtail_tests(server longtail_runtime)
 longtail_tests(client longtail_formats longtail_report)
+
+add_executable(bench-empty-server bench/empty_server.cc)
+target_link_libraries(bench-empty-server PRIVATE longtail_wire ${JEMALLOC_LIBRARY})
+add_executable(bench-kernels bench/kernels.cc)
+target_link_libraries(bench-kernels PRIVATE longtail_engine ${JEMALLOC_LIBRARY})

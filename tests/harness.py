@@ -1,11 +1,14 @@
 """Starts the real server, and calls it over its socket. Tests and benchmarks share it."""
 
+import http.client
 import json
 import os
 import re
 import subprocess
 import time
+from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import grpc
 from google.protobuf import descriptor_pool, json_format, message_factory
@@ -16,6 +19,10 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
 ROOT = Path(__file__).resolve().parent.parent
 BIN = Path(os.environ.get("LONGTAIL_BIN", ROOT / "build" / "bin"))
 DATA = Path(os.environ.get("LONGTAIL_DATA", ROOT.parent / "shared" / "data"))
+
+
+class RefusedError(Exception):
+    """The server would not start, and said this."""
 
 
 def cli(*arguments, status=0, stdin=None):
@@ -30,28 +37,37 @@ def cli_json(*arguments, **options):
     return json.loads(cli(*arguments, "--json", **options).stdout)
 
 
-class Server:
-    """A longtail-server on free loopback ports. It learns the API by reflection."""
+def certificates(folder):
+    """An authority, and one certificate from it that serves on loopback and as a client's."""
+    folder = Path(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    made = SimpleNamespace(ca=folder / "ca.pem", cert=folder / "cert.pem", key=folder / "key.pem")
+    new = ["openssl", "req", "-x509", "-noenc", "-newkey", "ec"]
+    new += ["-pkeyopt", "ec_paramgen_curve:P-256"]
+    authority = ["-subj", "/CN=authority", "-out", made.ca, "-keyout", folder / "ca.key"]
+    leaf = ["-subj", "/CN=localhost", "-out", made.cert, "-keyout", made.key]
+    leaf += ["-CA", made.ca, "-CAkey", folder / "ca.key", "-addext", "basicConstraints=CA:false"]
+    leaf += ["-addext", "subjectAltName=DNS:localhost,IP:127.0.0.1"]
+    for options in (authority, leaf):
+        subprocess.run(new + options, check=True, capture_output=True)
+    return made
 
-    def __init__(self, directory, *flags):
-        self.directory = Path(directory)
-        self.flags = flags
-        self.start()
 
-    def start(self):
-        self.directory.mkdir(exist_ok=True)
-        self.log = self.directory / "server.log"
-        command = [BIN / "longtail-server", "--data-dir", self.directory / "data"]
-        command += ["--listen", "127.0.0.1:0", "--http", "127.0.0.1:0", *self.flags]
-        with self.log.open("w") as log:
-            self.process = subprocess.Popen(command, stderr=log)
-        while not (found := re.search(r"gRPC on (\S+),", self.log.read_text())):
-            assert self.process.poll() is None, self.log.read_text()
-            time.sleep(0.01)
-        self.address = found[1]
-        self.http = re.search(r"HTTP on ([\d.:]+)", self.log.read_text())[1]
+class Caller:
+    """Calls a server or a balancer. It learns the API by reflection."""
+
+    def __init__(self, address, key=None, tls=None):
+        self.address = address
+        self.metadata = [("authorization", f"Bearer {key}")] if key else []
+        self.options = ["--server", address, *(["--api-key", key] if key else [])]
         options = [("grpc.enable_http_proxy", 0), ("grpc.max_receive_message_length", -1)]
-        self.channel = grpc.insecure_channel(self.address, options)
+        options += [("grpc.use_local_subchannel_pool", 1)]
+        if tls:
+            self.options += ["--tls-ca", tls.ca, "--tls-cert", tls.cert, "--tls-key", tls.key]
+            pem = (path.read_bytes() for path in (tls.ca, tls.key, tls.cert))
+            self.channel = grpc.secure_channel(address, grpc.ssl_channel_credentials(*pem), options)
+        else:
+            self.channel = grpc.insecure_channel(address, options)
         self.pool = descriptor_pool.DescriptorPool(ProtoReflectionDescriptorDatabase(self.channel))
         self.methods = {}
         for service in ("Recommender", "Catalog", "Admin"):
@@ -63,6 +79,59 @@ class Server:
                     path, request.SerializeToString, response.FromString
                 )
                 self.methods[method.name] = (stub, request)
+
+    def call(self, method, **fields):
+        """Calls a method with fields in Protobuf's JSON form."""
+        stub, request = self.methods[method]
+        return stub(json_format.ParseDict(fields, request()), metadata=self.metadata)
+
+    def recommend(self, user_id="", **fields):
+        """Returns the ids in a list."""
+        return [item.item_id for item in self.call("Recommend", user_id=user_id, **fields).items]
+
+    def feedback(self, *events, **fields):
+        return self.call("Feedback", events=list(events), **fields)
+
+    def stats(self, **fields):
+        return self.call("GetStats", **fields)
+
+    def cli(self, *arguments, **options):
+        return cli(*arguments, *self.options, **options)
+
+    def cli_json(self, *arguments, **options):
+        return cli_json(*arguments, *self.options, **options)
+
+
+class Server(Caller):
+    """A longtail-server on loopback ports, which are free ones unless they are given."""
+
+    def __init__(self, directory, *flags, key=None, tls=None, mutual=True, ports=(0, 0)):
+        self.directory = Path(directory)
+        self.flags = flags
+        self.key = key
+        self.tls = tls
+        self.mutual = mutual
+        self.ports = ports
+        self.start()
+
+    def start(self):
+        self.directory.mkdir(parents=True, exist_ok=True)
+        self.log = self.directory / "server.log"
+        command = [BIN / "longtail-server", "--data-dir", self.directory / "data", *self.flags]
+        command += [f"--listen=127.0.0.1:{self.ports[0]}", f"--http=127.0.0.1:{self.ports[1]}"]
+        if self.key:
+            command += ["--api-key", self.key]
+        if self.tls:
+            command += ["--tls-cert", self.tls.cert, "--tls-key", self.tls.key]
+            command += ["--tls-client-ca", self.tls.ca] if self.mutual else []
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(command, stderr=log)
+        while not (found := re.search(r"gRPC on (\S+),", self.log.read_text())):
+            if self.process.poll() is not None:
+                raise RefusedError(self.log.read_text())
+            time.sleep(0.01)
+        self.http = re.search(r"HTTP on ([\d.:]+)", self.log.read_text())[1]
+        super().__init__(found[1], self.key, self.tls)
 
     def stop(self, kill=False):
         """Returns the exit status."""
@@ -81,26 +150,27 @@ class Server:
         status = self.stop()
         assert status == 0, self.log.read_text()
 
-    def call(self, method, **fields):
-        """Calls a method with fields in Protobuf's JSON form."""
-        stub, request = self.methods[method]
-        return stub(json_format.ParseDict(fields, request()))
+    def get(self, path, key=None):
+        """Returns the status and the text of a page."""
+        with closing(http.client.HTTPConnection(self.http)) as connection:
+            connection.request("GET", path, headers={"Authorization": f"Bearer {key or self.key}"})
+            response = connection.getresponse()
+            return response.status, response.read().decode()
 
-    def recommend(self, user_id="", **fields):
-        """Returns the ids in a list."""
-        return [item.item_id for item in self.call("Recommend", user_id=user_id, **fields).items]
+    def metrics(self):
+        """Each sample, under its name and labels as they are written."""
+        lines = self.get("/metrics")[1].splitlines()
+        samples = (line.rsplit(" ", 1) for line in lines if not line.startswith("#"))
+        return {name: float(value) for name, value in samples}
 
-    def feedback(self, *events, **fields):
-        return self.call("Feedback", events=list(events), **fields)
 
-    def stats(self, **fields):
-        return self.call("GetStats", **fields)
-
-    def cli(self, *arguments, **options):
-        return cli(*arguments, "--server", self.address, **options)
-
-    def cli_json(self, *arguments, **options):
-        return cli_json(*arguments, "--server", self.address, **options)
+def eventually(condition, seconds=60):
+    """Returns the first true value of `condition()`. The limit only keeps a failure finite."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never came true"
+        time.sleep(0.05)
+    return value
 
 
 def event(user, item, behavior="view", **fields):

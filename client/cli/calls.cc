@@ -1,7 +1,5 @@
 // The commands that ask for a list, send an event, or train.
 
-#include <google/protobuf/util/json_util.h>
-
 #include <future>
 
 #include "absl/strings/numbers.h"
@@ -54,10 +52,8 @@ absl::Status AddRules(const RecommendFlags& flags, v1::RecommendRequest& request
     request.mutable_cap()->set_attribute(name);
     request.mutable_cap()->set_max_items(most);
   }
-  if (flags.request.empty()) return absl::OkStatus();
   v1::RecommendRequest more;
-  const auto parsed = google::protobuf::util::JsonStringToMessage(flags.request, &more);
-  if (!parsed.ok()) return Invalid("--request: ", parsed.message().as_string());
+  RETURN_IF_ERROR(ParseRequest(flags.request, more));
   if (more.has_filter() && request.has_filter()) {
     return Invalid("give --where or a filter in --request, not both");
   }

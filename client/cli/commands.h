@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "client/formats/file_options.h"
+#include "formats/file_options.h"
+#include "proto/wire/dial.h"
 
 // Each command of `longtail`, with what its flags fill in. main.cc has their help.
 namespace longtail {
@@ -17,6 +18,7 @@ struct Common {
   std::string tenant;
   double timeout = 60;  // Seconds.
   bool json = false;
+  Credentials credentials;
 };
 
 // What `import` returns after it has loaded the good rows and reported the bad.
@@ -107,6 +109,15 @@ absl::Status RunDeleteUser(const Common& common, const UserFlags& flags);
 
 absl::Status RunStats(const Common& common);
 absl::Status RunTrain(const Common& common);
+absl::Status RunHealth(const Common& common);
+
+struct BackupFlags {
+  std::string path;
+  std::string data_dir;
+};
+
+absl::Status RunBackup(const Common& common, const BackupFlags& flags);
+absl::Status RunRestore(const Common& common, const BackupFlags& flags);
 
 struct ExportFlags {
   std::string path = "-";
@@ -161,12 +172,23 @@ struct SimulateFlags {
 };
 absl::Status RunSimulate(const Common& common, const SimulateFlags& flags);
 
-absl::Status RunDemo(const Common& common, uint64_t rounds);
+struct DemoFlags {
+  uint64_t rounds = 40'000;
+  double rate = 0;
+  bool keep = false;
+};
+
+absl::Status RunDemo(const Common& common, const DemoFlags& flags);
 
 struct BenchFlags {
   FileOptions file;
   double seconds = 10;
+  double rate = 0;
   size_t callers = 8;
+  std::optional<double> feedback;
+  size_t batch = 1;
+  std::string request;
+  uint32_t items = 10'000;
 };
 absl::Status RunBench(const Common& common, const BenchFlags& flags);
 

@@ -3,14 +3,14 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "absl/time/clock.h"
 #include "client/cli/output.h"
 #include "client/cli/rejects.h"
 #include "client/cli/remote.h"
 #include "client/formats/catalog_file.h"
-#include "client/formats/event_file.h"
 #include "client/formats/row_ids.h"
+#include "core/base/clock.h"
 #include "core/base/status.h"
+#include "formats/event_file.h"
 #include "proto/convert/api.h"
 #include "proto/convert/settings.h"
 
@@ -193,7 +193,7 @@ absl::Status ImportEvents(const Common& common, const ImportFlags& flags) {
                      .settings;
     }
     static const TenantSettings kUsual;
-    return Read(event, settings ? *settings : kUsual, absl::ToUnixMicros(absl::Now())).status();
+    return Read(event, settings ? *settings : kUsual, Now()).status();
   };
   absl::Status status = Run(
       common, flags, events->file(),

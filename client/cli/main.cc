@@ -3,12 +3,12 @@
 #include <google/protobuf/stubs/logging.h>
 #include <grpc/support/log.h>
 
-#include <CLI/CLI.hpp>
 #include <iostream>
 
 #include "absl/synchronization/mutex.h"
 #include "client/cli/commands.h"
 #include "client/report/report.h"
+#include "formats/pairs_flag.h"
 
 namespace longtail {
 namespace {
@@ -28,11 +28,14 @@ class CommandLine {
     AddScenario();
     AddTenant();
     AddUser();
-    Add(app_, "stats", "Show a tenant's counts, Gini and coverage", "",
+    Add(app_, "stats", "Show a tenant's counts, Gini and coverage", "stats --tenant shop",
         [&] { return RunStats(common_); });
-    Add(app_, "train", "Train on every event so far, and wait for it", "",
+    Add(app_, "train", "Train on every event so far, and wait for it", "train --tenant shop",
         [&] { return RunTrain(common_); });
+    Add(app_, "health", "Succeed if the server is ready", "health --server 10.0.0.7:50051",
+        [&] { return RunHealth(common_); });
     AddExport();
+    AddBackup();
     AddEvalRanking(*eval_);
     AddEvalPolicy(*eval_);
     AddSimulate();
@@ -61,33 +64,30 @@ class CommandLine {
     command.add_option("--timeout", common_.timeout, "Seconds to wait for each call")
         ->check(CLI::Range(0.001, 1e6));
     command.add_flag("--json", common_.json, "Print JSON");
-    if (&command == &app_) command.get_option("--tenant")->envname("LONGTAIL_TENANT");
+    Credentials& credentials = common_.credentials;
+    command.add_option("--api-key", credentials.api_key, "Best given as LONGTAIL_API_KEY");
+    command.add_flag("--tls", credentials.tls, "Use TLS, and trust the system's authorities");
+    command.add_option("--tls-ca", credentials.tls_ca, "Use TLS, and trust this PEM file");
+    command.add_option("--tls-cert", credentials.tls_cert, "A certificate, for mutual TLS");
+    command.add_option("--tls-key", credentials.tls_key, "Its private key");
+    if (&command != &app_) return;
+    for (const auto& [flag, variable] : {std::pair{"--tenant", "LONGTAIL_TENANT"},
+                                         {"--api-key", "LONGTAIL_API_KEY"},
+                                         {"--tls", "LONGTAIL_TLS"},
+                                         {"--tls-ca", "LONGTAIL_TLS_CA"},
+                                         {"--tls-cert", "LONGTAIL_TLS_CERT"},
+                                         {"--tls-key", "LONGTAIL_TLS_KEY"}}) {
+      command.get_option(flag)->envname(variable);
+    }
   }
 
   App& Add(App& parent, const std::string& name, const std::string& help,
            const std::string& example, std::function<absl::Status()> run) {
     App& command = *parent.add_subcommand(name, help);
-    command.footer(example.empty() ? "" : "Example:\n  longtail " + example);
+    command.footer("Example:\n  longtail " + example);
     command.callback([this, run = std::move(run)] { run_ = run; });
     AddCommon(command);
     return command;
-  }
-
-  static void AddPairs(App& command, const std::string& name,
-                       std::map<std::string, std::string>& pairs, const std::string& help) {
-    const auto store = [&pairs, name](const std::vector<std::string>& given) {
-      for (const std::string& pair : given) {
-        const size_t equals = pair.find('=');
-        if (equals == std::string::npos) {
-          throw CLI::ValidationError(name, "should look like KEY=VALUE, not " + pair);
-        }
-        pairs[pair.substr(0, equals)] = pair.substr(equals + 1);
-      }
-    };
-    command.add_option_function<std::vector<std::string>>(name, store, help)
-        ->delimiter(',')
-        ->allow_extra_args(false)
-        ->type_name("KEY=VALUE");
   }
 
   // A pair of flags that say yes or no. With neither, the value stays unset.
@@ -249,14 +249,15 @@ class CommandLine {
   void AddTenant() {
     App& group =
         *app_.add_subcommand("tenant", "List, set up or delete tenants")->require_subcommand(1);
-    Add(group, "list", "List the tenants", "", [&] { return RunListTenants(common_); });
+    Add(group, "list", "List the tenants", "tenant list --json",
+        [&] { return RunListTenants(common_); });
     App& settings = Add(group, "settings", "Show or change a tenant's settings",
                         "tenant settings --goal cart --behavior share=favorite:3",
                         [&] { return RunTenantSettings(common_, tenant_); });
     settings.add_option("--goal", tenant_.goal, "The behaviour that lists aim for, or auto");
     AddPairs(settings, "--behavior", tenant_.behaviors,
              "Add one, as NAME=LIKE or NAME=LIKE:REWARD");
-    Add(group, "delete", "Delete a tenant and all that it holds", "",
+    Add(group, "delete", "Delete a tenant and all that it holds", "tenant delete staging",
         [&] { return RunDeleteTenant(common_, tenant_.name); })
         .add_option("name", tenant_.name, "The tenant")
         ->required();
@@ -266,7 +267,9 @@ class CommandLine {
     App& group =
         *app_.add_subcommand("user", "Merge, export or delete a user")->require_subcommand(1);
     const auto add = [&](const std::string& name, const std::string& help, auto run) -> App& {
-      App& command = Add(group, name, help, "", [this, run] { return run(common_, user_); });
+      App& command =
+          Add(group, name, help, "user " + name + (name == "merge" ? " guest-7 17850" : " 17850"),
+              [this, run] { return run(common_, user_); });
       command.add_option("user", user_.user, "The user's id")->required();
       return command;
     };
@@ -294,6 +297,20 @@ class CommandLine {
     add("decisions", "Lists served, with propensities and rewards", ExportDecisions)
         .add_option("--format", export_.format, "vw is for Vowpal Wabbit's --cb_adf")
         ->check(CLI::IsMember({"jsonl", "vw"}));
+  }
+
+  void AddBackup() {
+    Add(app_, "backup", "Copy all that a running server holds to a file", "backup monday.backup",
+        [&] { return RunBackup(common_, backup_); })
+        .add_option("file", backup_.path, "Replaced only once the copy is whole")
+        ->required();
+    App& restore = Add(app_, "restore", "Check a backup, and make a new data directory of it",
+                       "restore monday.backup --data-dir shop-data",
+                       [&] { return RunRestore(common_, backup_); });
+    restore.add_option("file", backup_.path, "What `longtail backup` wrote")->required();
+    restore.add_option("--data-dir", backup_.data_dir, "For the server to start from")
+        ->envname("LONGTAIL_DATA_DIR")
+        ->required();
   }
 
   void AddEvalRanking(App& group) {
@@ -361,21 +378,42 @@ class CommandLine {
   }
 
   void AddDemo() {
-    Add(app_, "demo", "Drive a server with simulated shoppers, in a tenant of their own", "",
-        [&] { return RunDemo(common_, demo_rounds_); })
-        .add_option("--rounds", demo_rounds_, "How many visits")
-        ->check(CLI::Range(1, 1'000'000'000));
+    App& command =
+        Add(app_, "demo", "Drive a server with simulated shoppers, in a tenant of their own",
+            "demo --rate 500 --keep", [&] { return RunDemo(common_, demo_); });
+    command.add_option("--rounds", demo_.rounds, "How many visits")
+        ->check(CLI::Range(1, 100'000'000));
+    command.add_option("--rate", demo_.rate, "Visits a second; 0 is as many as can be")
+        ->check(CLI::Range(0.0, 1e6));
+    command.add_flag("--keep", demo_.keep, "Go on afterwards, slowly, until stopped");
   }
 
   void AddBench() {
     App& command =
         Add(app_, "bench",
-            "Time Recommend for a file's users. The lists are logged, under the scenario bench",
-            "bench events.csv --seconds 30", [&] { return RunBench(common_, bench_); });
-    command.add_option("file", bench_.file.path, "Events that name the users")->required();
+            "Load a server, and give latency percentiles. It uses the tenant's users, under "
+            "the scenario bench; if the tenant is empty, a made-up shop that it then deletes",
+            "bench --rate 2000 --seconds 30", [&] { return RunBench(common_, bench_); });
+    command.add_option("file", bench_.file.path, "Events that name the users to call for");
     command.add_option("--seconds", bench_.seconds, "For how long")
-        ->check(CLI::Range(0.01, 3600.0));
-    command.add_option("--callers", bench_.callers, "Calls in flight")->check(CLI::Range(1, 1024));
+        ->check(CLI::Range(0.01, 86'400.0));
+    command
+        .add_option("--rate", bench_.rate,
+                    "Calls a second, at random moments, whether or not earlier ones have been "
+                    "answered; 0 finds the peak with --callers")
+        ->check(CLI::Range(0.0, 1e6));
+    command.add_option("--callers", bench_.callers, "Calls in flight, if there is no --rate")
+        ->check(CLI::Range(1, 10'000));
+    command
+        .add_option("--feedback", bench_.feedback,
+                    "The share of calls that send made-up clicks, which the tenant learns from "
+                    "[0.1 in the made-up shop, else 0]")
+        ->check(CLI::Range(0.0, 1.0));
+    command.add_option("--batch", bench_.batch, "Events in each Feedback")
+        ->check(CLI::Range(1, 10'000));
+    command.add_option("--request", bench_.request, "Further fields of each Recommend, as JSON");
+    command.add_option("--items", bench_.items, "In the made-up shop")
+        ->check(CLI::Range(100, 10'000'000));
     AddEventFlags(command, bench_.file);
   }
 
@@ -401,7 +439,8 @@ class CommandLine {
   PolicyFlags policy_;
   SimulateFlags simulate_;
   BenchFlags bench_;
-  uint64_t demo_rounds_ = 40'000;
+  BackupFlags backup_;
+  DemoFlags demo_;
 };
 
 }  // namespace

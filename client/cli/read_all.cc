@@ -2,12 +2,12 @@
 
 #include <iostream>
 
-#include "absl/time/clock.h"
 #include "client/cli/output.h"
 #include "client/cli/rejects.h"
 #include "client/formats/catalog_file.h"
-#include "client/formats/event_file.h"
+#include "core/base/clock.h"
 #include "core/base/status.h"
+#include "formats/event_file.h"
 #include "proto/convert/api.h"
 
 namespace longtail {
@@ -39,7 +39,7 @@ absl::Status ReadRows(RecordFile& file, const std::function<absl::Status(const R
 absl::Status ReadEvents(const FileOptions& options, const std::function<void(Event)>& visit) {
   auto events = EventFile::Open(options);
   RETURN_IF_ERROR(Within(options.path, events.status()));
-  const Micros now = absl::ToUnixMicros(absl::Now());
+  const Micros now = Now();
   v1::Event message;
   return Within(options.path, ReadRows(events->file(), [&](const Row& row) -> absl::Status {
                   message.Clear();

@@ -3,8 +3,8 @@
 #include <functional>
 
 #include "absl/status/status.h"
-#include "client/formats/file_options.h"
 #include "core/engine/records.h"
+#include "formats/file_options.h"
 
 // For the commands that use a file themselves. Bad rows are reported on standard error and skipped.
 namespace longtail {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "client/formats/table.h"
+#include "formats/table.h"
 
 namespace longtail {
 

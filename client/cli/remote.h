@@ -8,7 +8,14 @@
 
 namespace longtail {
 
-Client Connect(const Common& common);
+ClientOptions OptionsOf(const Common& common);
+inline Client Connect(const Common& common) { return Client(OptionsOf(common)); }
+
+// Reads the JSON of --request, which may be empty.
+absl::Status ParseRequest(const std::string& json, v1::RecommendRequest& request);
+
+// A name for a tenant of made-up data.
+std::string ScratchTenant(const std::string& purpose);
 
 // A tenant on the server for a simulation to play in. It is a new one, named after `purpose`, so
 // that made-up events never mix with real ones.

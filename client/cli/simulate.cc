@@ -1,10 +1,10 @@
 #include <atomic>
 #include <nlohmann/json.hpp>
 
-#include "absl/time/clock.h"
 #include "client/cli/remote.h"
 #include "client/cli/simulation_report.h"
 #include "client/formats/sheet_file.h"
+#include "core/base/clock.h"
 
 namespace longtail {
 namespace {
@@ -85,7 +85,7 @@ absl::Status RunSimulate(const Common& common, const SimulateFlags& flags) {
                       static_cast<double>(jobs * options.checkpoints));
     };
     const bool remote = !common.server.empty() && IsServed(spec);
-    if (remote) options.end = absl::ToUnixMicros(absl::Now());
+    if (remote) options.end = Now();
     ASSIGN_OR_RETURN(const auto world, stage.Make(options.seed));
     ASSIGN_OR_RETURN(const auto player,
                      MakePlayer(spec, Mix(options.seed),

@@ -1,3 +1,5 @@
+#include <iostream>
+
 #include "absl/strings/str_format.h"
 #include "client/cli/output.h"
 #include "client/cli/remote.h"
@@ -65,7 +67,15 @@ absl::Status RunStats(const Common& common) {
       absl::StrAppend(&text, "\n", ToText(ExperimentGrid(scenario)));
     }
   }
+  for (const std::string& advice : stats.advice())
+    absl::StrAppend(&text, "\n", Printable(advice), "\n");
   return Print(common, stats, text);
+}
+
+absl::Status RunHealth(const Common& common) {
+  RETURN_IF_ERROR(Connect(common).CheckHealth());
+  std::cout << (common.json ? "{\"ready\":true}\n" : "ready\n");
+  return absl::OkStatus();
 }
 
 }  // namespace longtail

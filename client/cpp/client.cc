@@ -7,6 +7,7 @@
 
 #include "core/base/status.h"
 #include "core/base/unique.h"
+#include "grpc/health/v1/health.grpc.pb.h"
 #include "longtail/v1/admin.grpc.pb.h"
 #include "longtail/v1/catalog.grpc.pb.h"
 #include "longtail/v1/recommender.grpc.pb.h"
@@ -16,15 +17,6 @@ namespace {
 
 using namespace std::chrono_literals;
 using Clock = std::chrono::system_clock;
-
-std::shared_ptr<grpc::Channel> Connect(const std::string& server) {
-  grpc::ChannelArguments arguments;
-  arguments.SetMaxReceiveMessageSize(-1);
-  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
-  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
-  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  return grpc::CreateCustomChannel(server, grpc::InsecureChannelCredentials(), arguments);
-}
 
 }  // namespace
 
@@ -36,6 +28,7 @@ struct Client::Connection {
                                 grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&,
                                                              Response*),
                                 Request& request) {
+    RETURN_IF_ERROR(dialed.status());
     if constexpr (requires { request.tenant(); }) {
       if (request.tenant().empty()) request.set_tenant(options.tenant);
     }
@@ -44,6 +37,7 @@ struct Client::Connection {
          backoff = std::min<std::chrono::microseconds>(2 * backoff, 500ms)) {
       grpc::ClientContext context;
       if (!std::is_same_v<Request, v1::TrainRequest>) context.set_deadline(start + options.timeout);
+      Present(options.credentials, context);
       Response response;
       const grpc::Status status = (stub.*method)(&context, request, &response);
       if (status.ok()) return response;
@@ -67,7 +61,9 @@ struct Client::Connection {
   }
 
   ClientOptions options;
-  std::shared_ptr<grpc::Channel> channel = Connect(options.server);
+  absl::StatusOr<std::shared_ptr<grpc::Channel>> dialed = Dial(options.server, options.credentials);
+  // The stubs need a channel even if the credentials are faulty, and no call will be made.
+  std::shared_ptr<grpc::Channel> channel = dialed.ok() ? *dialed : *Dial(options.server, {});
   v1::Recommender::Stub recommender{channel};
   v1::Catalog::Stub catalog{channel};
   v1::Admin::Stub admin{channel};
@@ -180,6 +176,33 @@ absl::StatusOr<v1::ExportEventsResponse> Client::ExportEvents(
 absl::StatusOr<v1::ExportEmbeddingsResponse> Client::ExportEmbeddings(
     v1::ExportEmbeddingsRequest request) const {
   return connection_->Call(connection_->admin, &v1::Admin::Stub::ExportEmbeddings, request);
+}
+
+absl::StatusOr<v1::InspectItemResponse> Client::InspectItem(v1::InspectItemRequest request) const {
+  return connection_->Call(connection_->admin, &v1::Admin::Stub::InspectItem, request);
+}
+
+absl::StatusOr<v1::InspectUserResponse> Client::InspectUser(v1::InspectUserRequest request) const {
+  return connection_->Call(connection_->admin, &v1::Admin::Stub::InspectUser, request);
+}
+
+absl::Status Client::Backup(const BackupSink& sink) const {
+  const ClientOptions& options = connection_->options;
+  return Within("cannot back up " + options.server,
+                FetchBackup(options.server, options.credentials, sink));
+}
+
+absl::Status Client::CheckHealth() const {
+  RETURN_IF_ERROR(connection_->dialed.status());
+  grpc::ClientContext context;
+  context.set_deadline(Clock::now() + connection_->options.timeout);
+  grpc::health::v1::HealthCheckResponse response;
+  const grpc::Status status =
+      grpc::health::v1::Health::Stub(connection_->channel).Check(&context, {}, &response);
+  if (response.status() == grpc::health::v1::HealthCheckResponse::SERVING) return absl::OkStatus();
+  return absl::UnavailableError(
+      absl::StrCat("the server at ", connection_->options.server,
+                   " is not ready: ", status.ok() ? "it is stopping" : status.error_message()));
 }
 
 }  // namespace longtail

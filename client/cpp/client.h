@@ -8,6 +8,7 @@
 #include "longtail/v1/admin.pb.h"
 #include "longtail/v1/catalog.pb.h"
 #include "longtail/v1/recommender.pb.h"
+#include "proto/wire/backup_stream.h"
 
 namespace longtail {
 
@@ -18,6 +19,7 @@ struct ClientOptions {
   std::chrono::milliseconds timeout = std::chrono::seconds(10);
   // How long a call is tried again while the server is unavailable or overloaded.
   std::chrono::milliseconds retry_for = std::chrono::seconds(5);
+  Credentials credentials;
 };
 
 // Calls a Longtail server. Every call is safe to retry, and is retried. Thread-safe; copies share
@@ -55,6 +57,13 @@ class Client {
   absl::StatusOr<v1::ExportEventsResponse> ExportEvents(v1::ExportEventsRequest request) const;
   absl::StatusOr<v1::ExportEmbeddingsResponse> ExportEmbeddings(
       v1::ExportEmbeddingsRequest request) const;
+
+  absl::StatusOr<v1::InspectItemResponse> InspectItem(v1::InspectItemRequest request) const;
+  absl::StatusOr<v1::InspectUserResponse> InspectUser(v1::InspectUserRequest request) const;
+
+  // These two are not retried. Backup has no deadline.
+  absl::Status Backup(const BackupSink& sink) const;
+  absl::Status CheckHealth() const;
 
  private:
   struct Connection;

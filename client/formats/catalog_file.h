@@ -1,6 +1,6 @@
 #pragma once
 
-#include "client/formats/record_file.h"
+#include "formats/record_file.h"
 #include "longtail/v1/catalog.pb.h"
 
 // Files of items or of users. Each column that is not a field is an attribute.

@@ -7,8 +7,8 @@
 
 #include "absl/strings/match.h"
 #include "client/formats/open_bandit_log.h"
-#include "client/formats/table.h"
 #include "client/formats/yahoo_log.h"
+#include "formats/table.h"
 #include "longtail/v1/recommender.pb.h"
 #include "proto/convert/values.h"
 

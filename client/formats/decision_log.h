@@ -3,10 +3,10 @@
 #include <memory>
 #include <string>
 
-#include "client/formats/file_options.h"
 #include "core/bandit/feature_space.h"
 #include "core/base/id_table.h"
 #include "core/eval/off_policy.h"
+#include "formats/file_options.h"
 
 namespace longtail {
 

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "client/formats/file_options.h"
 #include "core/sim/world.h"
+#include "formats/file_options.h"
 
 // The tables that simulations are played on. A bad row is an error that names its line.
 namespace longtail {

@@ -4,8 +4,8 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
-#include "client/formats/table.h"
 #include "core/base/hash.h"
+#include "formats/table.h"
 
 namespace longtail {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "client/formats/decision_log.h"
-#include "client/formats/lines.h"
+#include "formats/lines.h"
 
 namespace longtail {
 

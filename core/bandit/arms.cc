@@ -20,10 +20,14 @@ double Strength(const Arm& arm) { return arm.evidence().s[0] + std::abs(arm.evid
 
 double DecayOver(int64_t epochs) { return std::pow(kDecayPerEpoch, static_cast<double>(epochs)); }
 
-Arm::Estimate Arms::Predict(ItemIndex item, const Context& context) const {
+const Arm* Arms::Find(ItemIndex item) const {
   const auto found = places_.find(item);
-  if (found != places_.end()) return entries_[found->second].arm.Predict(context);
-  return Arm(state_.prior).Predict(context);
+  return found == places_.end() ? nullptr : &entries_[found->second].arm;
+}
+
+Arm::Estimate Arms::Predict(ItemIndex item, const Context& context) const {
+  const Arm* arm = Find(item);
+  return arm != nullptr ? arm->Predict(context) : Arm(state_.prior).Predict(context);
 }
 
 void Arms::Observe(ItemIndex item, std::span<const float> x, double weight, double reward) {

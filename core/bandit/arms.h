@@ -36,6 +36,9 @@ class Arms {
     std::array<double, 2> squares{};
   };
 
+  // Null if the item has none.
+  const Arm* Find(ItemIndex item) const;
+
   Arm::Estimate Predict(ItemIndex item, const Context& context) const;
   void Observe(ItemIndex item, std::span<const float> x, double weight, double reward);
 

@@ -25,8 +25,7 @@ Bandit::Occasion Bandit::Prepare(const Attributes& context, double exploration) 
   Occasion occasion{Context(features.Encode(context))};
   occasion.context_effect =
       std::clamp(1 + (Commonality() * common.Predict(occasion.context).mean), 0.2F, 5.0F);
-  const double noise = std::max(squared_errors / expectation, 0.1 * shared.Dispersion());
-  occasion.width = static_cast<float>(exploration * kAlpha * std::sqrt(noise));
+  occasion.width = static_cast<float>(exploration * kAlpha * std::sqrt(Noise()));
   return occasion;
 }
 
@@ -52,6 +51,10 @@ Bandit::Outlook Bandit::Predict(ItemIndex item, std::span<const uint32_t> traits
 float Bandit::Commonality() const {
   const double precision = arms.state().prior.others / shared.Dispersion();
   return static_cast<float>(1 / (1 + std::pow(3 / precision, 2)));
+}
+
+double Bandit::Noise() const {
+  return std::max(squared_errors / expectation, 0.1 * shared.Dispersion());
 }
 
 void Bandit::Show(Round& round) {

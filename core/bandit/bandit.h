@@ -63,6 +63,9 @@ struct Bandit {
   // arms differ widely by context, when they are better left to fit that by themselves.
   float Commonality() const;
 
+  // The variance of rewards about the arms' estimates, for each unit of expected reward.
+  double Noise() const;
+
   // Learns a round's showings, or holds them back if no rewards have been coming.
   void Show(Round& round);
 

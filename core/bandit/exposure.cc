@@ -36,6 +36,23 @@ double Exposure::Coverage() const {
   return members() == 0 ? 0 : static_cast<double>(Above(0)) / static_cast<double>(members());
 }
 
+std::vector<double> Exposure::Lorenz(size_t steps) const {
+  if (total_ == 0) return {};
+  std::vector<double> shares(steps + 1);
+  double passed = 0;  // Members with smaller counts, and their showings.
+  double showings = 0;
+  uint32_t count = 0;
+  for (size_t step = 1; step <= steps; ++step) {
+    const double wanted = static_cast<double>(members() * step) / static_cast<double>(steps);
+    for (; static_cast<double>(Rank(count)) < wanted; ++count) {
+      showings += (static_cast<double>(Rank(count)) - passed) * count;
+      passed = static_cast<double>(Rank(count));
+    }
+    shares[step] = (showings + ((wanted - passed) * count)) / static_cast<double>(total_);
+  }
+  return shares;
+}
+
 void Exposure::Raise(uint32_t from) {
   if (from >= above_.size()) above_.resize(from + 1);
   squares_ += (2 * int64_t{above_[from]++}) + 1;

@@ -35,6 +35,10 @@ class Exposure {
   // The share of members shown at least once.
   double Coverage() const;
 
+  // The share of showings that the least shown 0, 1/steps, ... of the members got. Empty if none
+  // has been shown.
+  std::vector<double> Lorenz(size_t steps) const;
+
   const ItemSet& member_set() const { return members_; }
   size_t members() const { return members_.size(); }
   const std::deque<ItemIndex>& showings() const { return showings_; }

@@ -24,11 +24,16 @@ size_t Join(Tenant& tenant, const std::string& key, UserIndex user) {
 // Folds each kind of change.
 class Folder {
  public:
-  Folder(const std::string& name, Tenant& tenant, Ledger& ledger, Micros now)
-      : name_(name), tenant_(tenant), ledger_(ledger), now_(now) {}
+  Folder(const Record& record, Tenants& tenants, Tenant& tenant, Ledger& ledger)
+      : name_(record.tenant),
+        tenants_(tenants),
+        tenant_(tenant),
+        ledger_(ledger),
+        now_(record.time),
+        made_(record.made) {}
 
   absl::StatusOr<Outcome> operator()(EventBatch& batch) const {
-    return FoldEvents(batch.events, name_, tenant_, ledger_, now_);
+    return FoldEvents(batch.events, name_, tenant_, ledger_, now_, made_.has_value());
   }
 
   absl::StatusOr<Outcome> operator()(Decision& decision) const {
@@ -50,6 +55,7 @@ class Folder {
     decision.new_item_ids.clear();
     kept.decision = std::move(decision);
     LearnDecision(tenant_, *scenario->Write(), kept);
+    if (made_) FoldEarlyEvents(tenant_, kept, *made_);
     ledger_.AddDecision(name_, kept);
     return Outcome{.accepted = 1};
   }
@@ -104,6 +110,7 @@ class Folder {
   absl::StatusOr<Outcome> operator()(const UserDeletion& deletion) const {
     const std::optional<UserIndex> user =
         tenant_.users.Write()->Erase(deletion.visitor.Key(), now_);
+    DropErasedEvents();
     if (!user) return Outcome{};
     const size_t erased = tenant_.histories.Write()->Take(*user).size();
     tenant_.counters.Write()->actions += erased;
@@ -139,7 +146,9 @@ class Folder {
     return Outcome{.accepted = 1};
   }
 
-  absl::StatusOr<Outcome> operator()(const TenantDeletion& /*deletion*/) const { return Outcome{}; }
+  absl::StatusOr<Outcome> operator()(const TenantDeletion& /*deletion*/) const {
+    return Outcome{.accepted = tenants_.Erase(name_) ? 1U : 0U};
+  }
 
  private:
   uint64_t NextSerial() const {
@@ -153,6 +162,22 @@ class Folder {
     return item ? *item : PutItem(tenant_, {{.id = id}, Standing::kCandidate}, now_);
   }
 
+  void DropErasedEvents() const {
+    const auto users = tenant_.users.Read();
+    const auto waiting = tenant_.waiting.Write();
+    for (EarlyEvents* table : {&waiting->named, &waiting->unnamed}) {
+      std::vector<uint64_t> erased;
+      for (const auto& [serial, early] : table->by_serial()) {
+        const Visitor& visitor = early.event.visitor;
+        if (users->IsErased(visitor, early.heard) ||
+            users->IsErased(Visitor{.session_id = visitor.session_id}, early.heard)) {
+          erased.push_back(serial);
+        }
+      }
+      for (const uint64_t serial : erased) table->Take(serial);
+    }
+  }
+
   // Returns whether the item existed.
   bool Delete(const std::string& id) const {
     const auto item = tenant_.catalog.Read()->Find(id);
@@ -162,14 +187,16 @@ class Folder {
   }
 
   const std::string& name_;
+  Tenants& tenants_;
   Tenant& tenant_;
   Ledger& ledger_;
   Micros now_;
+  std::optional<Micros> made_;
 };
 
 absl::StatusOr<Outcome> FoldChange(Record& record, Tenants& tenants, Ledger& ledger) {
-  if (std::holds_alternative<TenantDeletion>(record.change)) {
-    return Outcome{.accepted = tenants.Erase(record.tenant) ? 1U : 0U};
+  if (std::holds_alternative<TenantDeletion>(record.change) && !tenants.Find(record.tenant)) {
+    return Outcome{};
   }
   // A decision names items by index, which means nothing if its tenant was deleted meanwhile.
   const auto* decision = std::get_if<Decision>(&record.change);
@@ -184,7 +211,8 @@ absl::StatusOr<Outcome> FoldChange(Record& record, Tenants& tenants, Ledger& led
     const std::vector<ItemIndex> changed = tenant->catalog.Write()->Advance(record.time);
     for (const ItemIndex item : changed) UpdateMember(*tenant, item, record.time);
   }
-  return std::visit(Folder(record.tenant, *tenant, ledger, record.time), record.change);
+  DismissEarlyEvents(*tenant, record.time);
+  return std::visit(Folder(record, tenants, *tenant, ledger), record.change);
 }
 
 }  // namespace

@@ -13,57 +13,96 @@ constexpr size_t kMostTouches = 20'000;
 // How far a client's clock may lag ours and its events still follow their showings.
 constexpr Micros kLag = 5 * kMinute;
 
+// Applies events at one log time. The tenant's counters change when it is destroyed.
 class EventFolder {
  public:
-  EventFolder(Tenant& tenant, Ledger& ledger, const LogPoint& start)
-      : tenant_(tenant), ledger_(ledger), at_(start), counters_(*tenant.counters.Read()) {}
+  EventFolder(Tenant& tenant, Micros now)
+      : tenant_(tenant), now_(now), counters_(*tenant.counters.Read()) {}
 
-  // Returns INVALID_ARGUMENT to reject the event.
-  absl::Status Apply(Event& event, uint64_t serial) {
-    at_.serial = serial;
-    const Micros time = std::min(event.time.value_or(at_.time), at_.time);
-    RETURN_IF_ERROR(CheckErasure(event.visitor, time));
-    ASSIGN_OR_RETURN(std::optional<KeptDecision> kept, FindDecision(event, time));
-    if (kept && tenant_.users.Read()->IsErased(kept->decision.visitor, kept->round.time)) {
-      kept.reset();
-    }
-    if (kept) RETURN_IF_ERROR(Complete(event, kept->decision));
-    const bool credited = kept && Credit(event, time, *kept);
-    if (!credited && !event.recommendation_id.empty()) ++counters_.unmatched_rewards;
-    if (!event.item_id.empty()) Remember(event, time, kept || !event.recommendation_id.empty());
-    if (!event.id.empty()) ledger_.RememberEvent(at_, event.id);
-    ++counters_.events;
-    return absl::OkStatus();
-  }
-
-  void Finish(size_t events) {
-    counters_.serial += events;
+  ~EventFolder() {
     *tenant_.counters.Write() = counters_;
     const auto touches = tenant_.touches.Write();
     touches_.resize(std::min(touches_.size(), kMostTouches - touches->size()));
     touches->insert(touches->end(), touches_.begin(), touches_.end());
   }
 
+  EventFolder(const EventFolder&) = delete;
+  EventFolder& operator=(const EventFolder&) = delete;
+
+  uint64_t NextSerial() { return ++counters_.serial; }
+
+  // Returns INVALID_ARGUMENT to reject the event.
+  absl::Status Apply(Event& event, Ledger& ledger, const LogPoint& at, bool may_be_early) {
+    event.time = std::min(event.time.value_or(now_), now_);
+    RETURN_IF_ERROR(CheckErasure(event));
+    ASSIGN_OR_RETURN(std::optional<KeptDecision> kept, FindDecision(event, ledger, at));
+    if (kept) RETURN_IF_ERROR(Complete(event, kept->decision));
+    const Crediting crediting = kept ? Credit(event, *kept, at.serial) : Crediting::kNone;
+    if (crediting == Crediting::kChanged) ledger.UpdateDecision(at.tenant, *kept);
+
+    const bool named = !event.recommendation_id.empty();
+    const bool waits =
+        may_be_early && (named ? !kept
+                               : crediting == Crediting::kNone && *event.time > now_ - kLag &&
+                                     !event.visitor.Key().empty());
+    // Its list may say who it is from, and whether its item is only a candidate.
+    const bool needs_list =
+        waits && named &&
+        (event.visitor.Key().empty() || !tenant_.catalog.Read()->Find(event.item_id));
+    if (waits) tenant_.waiting.Write()->For(event).Add({event, at.serial, now_, !needs_list});
+    if (named && !waits && crediting == Crediting::kNone) ++counters_.unmatched_rewards;
+    if (!needs_list) Remember(event, kept || named);
+    if (!event.id.empty()) ledger.RememberEvent(at, event.id);
+    ++counters_.events;
+    return absl::OkStatus();
+  }
+
+  // Ends an event's wait, with its decision or without one.
+  void Resume(EarlyEvent& early, KeptDecision* kept) {
+    Event& event = early.event;
+    if (!CheckErasure(event).ok()) return;
+    const bool credited = kept != nullptr && Complete(event, kept->decision).ok() &&
+                          Credit(event, *kept, NextSerial()) != Crediting::kNone;
+    if (!credited && !event.recommendation_id.empty()) ++counters_.unmatched_rewards;
+    if (!early.remembered) Remember(event, true);
+  }
+
  private:
-  absl::Status CheckErasure(Visitor& visitor, Micros time) const {
+  enum class Crediting : uint8_t {
+    kNone,  // The decision did not show the event's item, or did so too long ago.
+    kUnchanged,
+    kChanged,
+  };
+
+  absl::Status CheckErasure(Event& event) const {
+    Visitor& visitor = event.visitor;
     const auto users = tenant_.users.Read();
-    if (users->IsErased(visitor, time)) {
+    if (users->IsErased(visitor, *event.time)) {
       return Invalid(visitor.user_id.empty() ? "session_id" : "user_id", " was deleted");
     }
-    if (users->IsErased(Visitor{.session_id = visitor.session_id}, time)) {
+    if (users->IsErased(Visitor{.session_id = visitor.session_id}, *event.time)) {
       visitor.session_id.clear();
     }
     return absl::OkStatus();
   }
 
-  absl::StatusOr<std::optional<KeptDecision>> FindDecision(const Event& event, Micros time) const {
-    if (!event.recommendation_id.empty()) return ledger_.FindDecision(at_, event.recommendation_id);
-    const Micros horizon = at_.time - limits::kAttributionWindow;
-    if (counters_.last_decision <= horizon || time <= horizon) return std::nullopt;
+  absl::StatusOr<std::optional<KeptDecision>> FindDecision(const Event& event, Ledger& ledger,
+                                                           const LogPoint& at) const {
+    // A deleted user's decision must count for as little before it is purged as after.
+    const auto is_live = [&](const std::optional<KeptDecision>& kept) {
+      return kept && !tenant_.users.Read()->IsErased(kept->decision.visitor, kept->round.time);
+    };
+    if (!event.recommendation_id.empty()) {
+      ASSIGN_OR_RETURN(auto kept, ledger.FindDecision(at, event.recommendation_id));
+      if (is_live(kept)) return kept;
+      return std::nullopt;
+    }
+    const Micros horizon = now_ - limits::kAttributionWindow;
+    if (counters_.last_decision <= horizon || *event.time <= horizon) return std::nullopt;
     for (const std::string& key : {event.visitor.UserKey(), event.visitor.SessionKey()}) {
       if (key.empty()) continue;
-      ASSIGN_OR_RETURN(auto kept, ledger_.FindShowing(at_, key, event.item_id, time + kLag));
-      if (kept) return kept;
+      ASSIGN_OR_RETURN(auto kept, ledger.FindShowing(at, key, event.item_id, *event.time + kLag));
+      if (is_live(kept)) return kept;
     }
     return std::nullopt;
   }
@@ -81,24 +120,24 @@ class EventFolder {
     return absl::OkStatus();
   }
 
-  // Returns whether the decision showed the event's item, recently enough.
-  bool Credit(const Event& event, Micros time, KeptDecision& kept) const {
+  Crediting Credit(const Event& event, KeptDecision& kept, uint64_t serial) const {
     const auto slot = std::ranges::find(kept.decision.slots, event.item_id, &Slot::item_id);
     const auto guarded = tenant_.scenarios.Find(kept.decision.scenario);
     if (slot == kept.decision.slots.end() || guarded == nullptr ||
         (event.recommendation_id.empty() &&
-         time - kept.round.time > guarded->Read()->settings.AttributionWindow()) ||
-        at_.time - kept.round.time > limits::kAttributionWindow) {
-      return false;
+         *event.time - kept.round.time > guarded->Read()->settings.AttributionWindow()) ||
+        now_ - kept.round.time > limits::kAttributionWindow) {
+      return Crediting::kNone;
     }
     const auto position = static_cast<uint32_t>(slot - kept.decision.slots.begin());
-    if (CreditShowing(tenant_, *guarded->Write(), kept, position, event, at_)) {
-      ledger_.UpdateDecision(at_.tenant, kept);
-    }
-    return true;
+    return CreditShowing(tenant_, *guarded->Write(), kept, position, event,
+                         {.serial = serial, .time = now_})
+               ? Crediting::kChanged
+               : Crediting::kUnchanged;
   }
 
-  void Remember(const Event& event, Micros time, bool followed_a_list) {
+  void Remember(const Event& event, bool followed_a_list) {
+    if (event.item_id.empty()) return;
     const std::optional<UserIndex> user = AdmitVisitor(tenant_, event.visitor);
     auto item = tenant_.catalog.Read()->Find(event.item_id);
     const bool candidate =
@@ -108,21 +147,19 @@ class EventFolder {
     const Behavior behavior = event.behavior.value_or(Behavior::kImpression);
     if (candidate && followed_a_list && behavior <= Behavior::kClick) return;
     if (!item || (candidate && !followed_a_list)) {
-      item = PutItem(tenant_, {{.id = event.item_id}, Standing::kListed, at_.time}, at_.time);
+      item = PutItem(tenant_, {{.id = event.item_id}, Standing::kListed, now_}, now_);
     }
     if (behavior == Behavior::kImpression) return;
 
-    const Action action{time, behavior, *item, static_cast<float>(event.value)};
+    const Action action{*event.time, behavior, *item, static_cast<float>(event.value)};
     ++counters_.actions;
-
     if (!user) return tenant_.histories.Write()->AddAnonymous(action);
     tenant_.histories.Write()->Add(*user, action);
     touches_.push_back({*user, *item});
   }
 
   Tenant& tenant_;
-  Ledger& ledger_;
-  LogPoint at_;
+  Micros now_;
   Counters counters_;
   std::vector<Touch> touches_;
 };
@@ -130,23 +167,24 @@ class EventFolder {
 }  // namespace
 
 absl::StatusOr<Outcome> FoldEvents(std::span<Event> events, std::string_view tenant_name,
-                                   Tenant& tenant, Ledger& ledger, Micros now) {
+                                   Tenant& tenant, Ledger& ledger, Micros now, bool may_be_early) {
   const Counters counters = *tenant.counters.Read();
-  const LogPoint start{tenant_name, counters.serial + 1, now, counters.born};
+  LogPoint at{tenant_name, counters.serial + 1, now, counters.born};
   std::vector<std::string_view> ids;
   ids.reserve(events.size());
   for (const Event& event : events) ids.emplace_back(event.id);
-  ASSIGN_OR_RETURN(const std::vector<bool> seen, ledger.SeenEvents(start, ids));
+  ASSIGN_OR_RETURN(const std::vector<bool> seen, ledger.SeenEvents(at, ids));
 
-  EventFolder folder(tenant, ledger, start);
+  EventFolder folder(tenant, now);
   absl::flat_hash_set<std::string_view> accepted_ids(events.size());
   Outcome outcome;
   for (size_t i = 0; i < events.size(); ++i) {
+    at.serial = folder.NextSerial();
     if (seen[i] || accepted_ids.contains(ids[i])) {
       ++outcome.duplicates;
       continue;
     }
-    const absl::Status status = folder.Apply(events[i], start.serial + i);
+    const absl::Status status = folder.Apply(events[i], ledger, at, may_be_early);
     if (absl::IsInvalidArgument(status)) {
       outcome.rejected.push_back({i, std::string(status.message())});
       continue;
@@ -155,8 +193,24 @@ absl::StatusOr<Outcome> FoldEvents(std::span<Event> events, std::string_view ten
     if (!ids[i].empty()) accepted_ids.insert(ids[i]);
     ++outcome.accepted;
   }
-  folder.Finish(events.size());
   return outcome;
+}
+
+void FoldEarlyEvents(Tenant& tenant, KeptDecision& kept, Micros served) {
+  for (EarlyEvents WaitingRoom::* table : {&WaitingRoom::named, &WaitingRoom::unnamed}) {
+    std::vector<EarlyEvent> taken = (*tenant.waiting.Write().*table).TakeFor(kept.decision, served);
+    for (EarlyEvent& early : taken) EventFolder(tenant, kept.round.time).Resume(early, &kept);
+  }
+}
+
+void DismissEarlyEvents(Tenant& tenant, Micros now) {
+  for (EarlyEvents WaitingRoom::* table : {&WaitingRoom::named, &WaitingRoom::unnamed}) {
+    const EarlyEvents& waiting = *tenant.waiting.Read().*table;  // Only the fold changes it.
+    while (waiting.HasOverdue(now)) {
+      EarlyEvent early = (*tenant.waiting.Write().*table).Take(waiting.by_serial().begin()->first);
+      EventFolder(tenant, now).Resume(early, nullptr);
+    }
+  }
 }
 
 }  // namespace longtail

@@ -8,11 +8,18 @@
 #include "core/engine/records.h"
 #include "core/engine/tenant.h"
 
+// The part of Fold that deals with feedback.
 namespace longtail {
 
-// The part of Fold that deals with feedback: it drops repeats, credits each event to the showing
-// that led to it, and adds it to its user's history.
+// Drops repeats, credits each event to the showing that led to it, and adds it to its user's
+// history. With `may_be_early`, an event that finds no list waits for one.
 absl::StatusOr<Outcome> FoldEvents(std::span<Event> events, std::string_view tenant_name,
-                                   Tenant& tenant, Ledger& ledger, Micros now);
+                                   Tenant& tenant, Ledger& ledger, Micros now, bool may_be_early);
+
+// Credits a new decision, which was `served` at that time, with the events that waited for it.
+void FoldEarlyEvents(Tenant& tenant, KeptDecision& kept, Micros served);
+
+// Gives up on the events that have waited too long.
+void DismissEarlyEvents(Tenant& tenant, Micros now);
 
 }  // namespace longtail

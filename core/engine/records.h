@@ -119,6 +119,8 @@ struct Record {
   std::string tenant;
   Change change;
   Micros time = 0;  // Log time, which never goes back.
+  // When a replica made it. Unset on one node, where records reach the log in the order made.
+  std::optional<Micros> made;
 };
 
 struct Rejection {

@@ -13,6 +13,7 @@
 #include "core/base/limits.h"
 #include "core/base/registry.h"
 #include "core/catalog/catalog.h"
+#include "core/engine/early_events.h"
 #include "core/engine/experiment.h"
 #include "core/engine/settings.h"
 #include "core/history/fatigue.h"
@@ -67,6 +68,7 @@ struct Tenant {
   Guarded<Exposure> exposure;
   Registry<Guarded<Scenario>, limits::kScenarios> scenarios;
   Guarded<Counters> counters;
+  Guarded<WaitingRoom> waiting;
 
   Guarded<std::vector<Touch>> touches;  // Bounded: training passes catch up with the overflow.
   Guarded<std::shared_ptr<const Model>> model;

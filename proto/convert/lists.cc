@@ -103,8 +103,6 @@ absl::StatusOr<Query> Read(const v1::RecommendRequest& request) {
   RETURN_IF_ERROR(ReadRules(request, query));
   RETURN_IF_ERROR(Check(query));
   RETURN_IF_ERROR(ReadPage(request.page_token(), query));
-  // One node answers a write only once it is folded, so there is nothing to wait for.
-  RETURN_IF_ERROR(OpenNumberToken("sync_token", kSyncPurpose, request.sync_token()).status());
   return query;
 }
 

@@ -1,7 +1,10 @@
 #include "proto/convert/snapshot.h"
 
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
+
 #include <utility>
 
+#include "core/base/hash.h"
 #include "core/engine/fold.h"
 #include "core/ranking/signals.h"
 #include "proto/convert/scenario_state.h"
@@ -125,21 +128,61 @@ void PackModel(const Model& model, const NextPart& next) {
   end.mutable_blend_output()->Assign(model.blend->output.begin(), model.blend->output.end());
 }
 
+void PackWaiting(const WaitingRoom& waiting, const NextPart& next) {
+  for (const EarlyEvents* table : {&waiting.named, &waiting.unnamed}) {
+    for (const auto& [serial, early] : table->by_serial()) {
+      stored::EarlyEvent& packed = *next().mutable_early_event();
+      Pack(early.event, *packed.mutable_event());
+      packed.set_serial(serial);
+      packed.set_heard(early.heard);
+      packed.set_remembered(early.remembered);
+    }
+  }
+}
+
+void PackFacts(const std::string& name, const Tenant& tenant, const NextPart& next) {
+  stored::TenantStart& start = *next().mutable_tenant();
+  start.set_name(name);
+  PackCounters(*tenant.counters.Read(), start);
+  Pack(*tenant.settings.Read(), *start.mutable_settings());
+  PackCatalog(*tenant.catalog.Read(), next);
+  PackPeople(*tenant.users.Read(), *tenant.histories.Read(), *tenant.exposure.Read(), next);
+  PackWaiting(*tenant.waiting.Read(), next);
+  for (const auto& [scenario_name, scenario] : tenant.scenarios.List()) {
+    PackScenario(scenario_name, *scenario->Read(), next);
+  }
+}
+
 }  // namespace
 
 void PackTenants(const Tenants& tenants, const NextPart& next) {
   for (const auto& [name, tenant] : tenants.List()) {
-    stored::TenantStart& start = *next().mutable_tenant();
-    start.set_name(name);
-    PackCounters(*tenant->counters.Read(), start);
-    Pack(*tenant->settings.Read(), *start.mutable_settings());
-    PackCatalog(*tenant->catalog.Read(), next);
-    PackPeople(*tenant->users.Read(), *tenant->histories.Read(), *tenant->exposure.Read(), next);
-    for (const auto& [scenario_name, scenario] : tenant->scenarios.List()) {
-      PackScenario(scenario_name, *scenario->Read(), next);
-    }
+    PackFacts(name, *tenant, next);
     PackModel(*tenant->PinModel(), next);
   }
+}
+
+std::string DigestFacts(const Tenant& tenant) {
+  uint64_t sum = 0;  // A sum, since hash tables give their parts in any order.
+  uint64_t scenario = 0;
+  stored::Part part;
+  std::string bytes;
+  const NextPart next = [&]() -> stored::Part& {
+    if (part.has_scenario()) scenario = StableHash(part.scenario().name());
+    bytes.clear();
+    {
+      google::protobuf::io::StringOutputStream stream(&bytes);
+      google::protobuf::io::CodedOutputStream coded(&stream);
+      coded.SetSerializationDeterministic(true);
+      part.SerializeToCodedStream(&coded);
+    }
+    sum += StableHash(bytes, scenario);
+    part.Clear();
+    return part;
+  };
+  PackFacts("", tenant, next);
+  next();
+  return absl::StrCat(absl::Hex(sum, absl::kZeroPad16));
 }
 
 absl::Status TenantsBuilder::Add(const stored::Part& part) {
@@ -170,6 +213,13 @@ absl::Status TenantsBuilder::Add(const stored::Part& part) {
     case stored::Part::kTiredVisitor:
       Restore(part.tired_visitor(), *scenario_->Write());
       break;
+    case stored::Part::kEarlyEvent: {
+      const stored::EarlyEvent& early = part.early_event();
+      const Event event = Unpack(early.event());
+      tenant_->waiting.Write()->For(event).Add(
+          {event, early.serial(), early.heard(), early.remembered()});
+      break;
+    }
     case stored::Part::kCrowd:
       AddCrowd(part.crowd());
       break;

@@ -14,6 +14,9 @@ namespace longtail {
 // `next` gives an empty part to fill. Nothing may be folded meanwhile.
 void PackTenants(const Tenants& tenants, const std::function<stored::Part&()>& next);
 
+// A hash of a tenant's facts, as 16 hexadecimal digits. Nothing may be folded meanwhile.
+std::string DigestFacts(const Tenant& tenant);
+
 // Rebuilds tenants from their parts, in order.
 class TenantsBuilder {
  public:

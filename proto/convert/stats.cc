@@ -1,5 +1,6 @@
 #include "proto/convert/stats.h"
 
+#include "core/engine/advice.h"
 #include "proto/convert/settings.h"
 
 namespace longtail {
@@ -59,7 +60,11 @@ void WriteStats(const Tenant& tenant, v1::GetStatsResponse& stats) {
   stats.set_events(Signed(counters.events));
   stats.set_gini(tenant.exposure.Read()->Gini());
   stats.set_coverage(tenant.exposure.Read()->Coverage());
-  stats.set_unmatched_rewards(Signed(counters.unmatched_rewards));
+  const std::vector<double> lorenz = tenant.exposure.Read()->Lorenz(50);
+  stats.mutable_lorenz()->Assign(lorenz.begin(), lorenz.end());
+  for (std::string& text : Advise(tenant)) stats.add_advice(std::move(text));
+  stats.set_unmatched_rewards(
+      Signed(counters.unmatched_rewards + tenant.waiting.Read()->named.by_serial().size()));
   stats.set_untrained_events(Signed(counters.actions - model->learned_actions));
   stats.set_goal(std::string(Name(model->sources.goal)));
   stats.set_people_repeat(model->sources.trends->people_repeat());

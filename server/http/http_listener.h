@@ -5,7 +5,7 @@
 namespace longtail {
 
 // HTTP/1.1 with keep-alive, and limits on bodies, connections and idle time.
-absl::StatusOr<std::unique_ptr<Listener>> ListenHttp(Node& node, const std::string& address,
-                                                     size_t threads);
+absl::StatusOr<std::unique_ptr<Listener>> ListenHttp(const Front& front,
+                                                     const std::string& address);
 
 }  // namespace longtail

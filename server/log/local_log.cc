@@ -1,6 +1,7 @@
 #include "server/log/local_log.h"
 
 #include <google/protobuf/arena.h>
+#include <spdlog/spdlog.h>
 
 #include "core/base/status.h"
 #include "proto/convert/records.h"
@@ -9,43 +10,72 @@
 namespace longtail {
 namespace {
 
-absl::StatusOr<Record> ReadRecord(const rocksdb::Iterator& entry, uint64_t offset) {
-  if (ReadBigEndian(entry.key().ToStringView()) != offset) {
+absl::Status FoldEntry(const rocksdb::Iterator& entry, State& state) {
+  if (ReadBigEndian(entry.key().ToStringView()) != state.position().offset) {
     return absl::DataLossError("it is missing");
   }
   stored::Record message;
   RETURN_IF_ERROR(Unseal(entry.value().ToStringView(), message));
-  return Unpack(message);
+  ASSIGN_OR_RETURN(Record record, Unpack(message));
+  state.Apply(std::move(record)).IgnoreError();
+  state.Logged(entry.value().size());
+  return state.Settle();
 }
 
 }  // namespace
 
-absl::StatusOr<uint64_t> LocalLog::Append(uint64_t offset, std::span<const Record> records,
-                                          bool sync) {
-  google::protobuf::Arena arena;
-  rocksdb::WriteBatch batch;
-  for (const Record& record : records) {
-    auto& message = *google::protobuf::Arena::CreateMessage<stored::Record>(&arena);
-    Pack(record, message);
-    batch.Put(database_[Database::kLog], BigEndian(offset++), Seal(message));
+absl::Status LocalLog::Replay() {
+  const uint64_t start = state_.position().offset;
+  const auto entry = state_.database().Scan(Database::kLog);
+  for (entry->Seek(BigEndian(start)); entry->Valid(); entry->Next()) {
+    const uint64_t offset = state_.position().offset;
+    if (const absl::Status status = FoldEntry(*entry, state_); !status.ok()) {
+      return Within(absl::StrCat("log record ", offset), status);
+    }
   }
-  RETURN_IF_ERROR(database_.Write(
-      batch, sync ? Database::Durability::kMachine : Database::Durability::kProcess));
-  return batch.GetDataSize();
-}
-
-absl::Status LocalLog::Read(uint64_t offset, const std::function<absl::Status(Record)>& visit) {
-  const auto entry = database_.Scan(Database::kLog);
-  for (entry->Seek(BigEndian(offset)); entry->Valid(); entry->Next(), ++offset) {
-    absl::StatusOr<Record> record = ReadRecord(*entry, offset);
-    const absl::Status status = record.ok() ? visit(*std::move(record)) : record.status();
-    if (!status.ok()) return Within(absl::StrCat("log record ", offset), status);
+  if (const uint64_t folded = state_.position().offset - start; folded > 0) {
+    spdlog::info("folded {} records that followed the snapshot", folded);
   }
   return ToStatus(entry->status());
 }
 
-absl::Status LocalLog::Truncate(uint64_t offset) {
-  return database_.DropBefore(Database::kLog, BigEndian(offset));
+void LocalLog::Submit(std::vector<Submission> group, std::vector<std::function<void()>> syncs) {
+  if (!group.empty()) {
+    const absl::Status appended = Append(group);
+    uint64_t lost = 0;
+    for (auto& [record, done] : group) {
+      absl::StatusOr<Outcome> outcome = appended.ok() ? state_.Apply(std::move(record)) : appended;
+      if (done) {
+        done(std::move(outcome));
+      } else if (!outcome.ok()) {
+        ++lost;
+      }
+    }
+    const absl::Status settled = state_.Settle();
+    const auto health = health_.Write();
+    health->writable = appended.ok() ? settled : appended;
+    health->lost_decisions += lost;
+  }
+  for (const auto& sync : syncs) sync();
+}
+
+absl::Status LocalLog::Append(std::vector<Submission>& group) {
+  RETURN_IF_ERROR(state_.Settle());
+  const Database& database = state_.database();
+  LogPosition next = state_.position();
+  google::protobuf::Arena arena;
+  rocksdb::WriteBatch batch;
+  auto durability = Database::Durability::kProcess;
+  for (auto& [record, done] : group) {
+    record.time = next.time = std::max(record.time, next.time + 1);
+    auto& message = *google::protobuf::Arena::CreateMessage<stored::Record>(&arena);
+    Pack(record, message);
+    batch.Put(database[Database::kLog], BigEndian(next.offset++), Seal(message));
+    if (done) durability = Database::Durability::kMachine;
+  }
+  RETURN_IF_ERROR(database.Write(batch, durability));
+  state_.Logged(batch.GetDataSize());
+  return absl::OkStatus();
 }
 
 }  // namespace longtail

@@ -1,22 +1,28 @@
 #pragma once
 
 #include "server/log/log.h"
-#include "server/store/database.h"
+#include "server/store/state.h"
 
 namespace longtail {
 
-// The log of a single node, in its data directory.
+// The log of a single node, in its data directory. Decisions outlive the process once they are
+// submitted, and a power cut once any other record has followed them.
 class LocalLog : public Log {
  public:
-  explicit LocalLog(const Database& database) : database_(database) {}
+  explicit LocalLog(State& state) : state_(state) {}
 
-  absl::StatusOr<uint64_t> Append(uint64_t offset, std::span<const Record> records,
-                                  bool sync) override;
-  absl::Status Read(uint64_t offset, const std::function<absl::Status(Record)>& visit) override;
-  absl::Status Truncate(uint64_t offset) override;
+  // Folds the records that follow the snapshot. A gap or a damaged record is DATA_LOSS.
+  absl::Status Replay();
+
+  void Submit(std::vector<Submission> group, std::vector<std::function<void()>> syncs) override;
+  void Retire(Micros horizon) override { state_.SetHorizon(horizon); }
+  Health health() const override { return *health_.Read(); }
 
  private:
-  const Database& database_;
+  absl::Status Append(std::vector<Submission>& group);
+
+  State& state_;
+  Guarded<Health> health_;
 };
 
 }  // namespace longtail

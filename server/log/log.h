@@ -2,28 +2,55 @@
 
 #include <cstdint>
 #include <functional>
-#include <span>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "core/engine/records.h"
 
 namespace longtail {
 
-// The ordered record of every change. One thread at a time may use it.
+// A change on its way to the log.
+struct Submission {
+  using Done = std::function<void(absl::StatusOr<Outcome>)>;
+
+  Record record;
+  Done done;  // Null for a decision, which nobody waits for.
+};
+
+// Puts every change in one order, keeps it, and folds it into a State. Only the journal's thread
+// calls it, and is called back, except where a method says otherwise.
 class Log {
  public:
+  struct Health {
+    absl::Status writable;
+    absl::Status fatal;  // Why the process must end. A new start knows what to do.
+    uint64_t lag = 0;    // Records that are in the log and not yet folded here.
+    uint64_t lost_decisions = 0;
+  };
+
   virtual ~Log() = default;
 
-  // Stores records from `offset` on, and returns their size. Once it has, they outlive the process;
-  // with `sync`, they and all before them outlive a power cut too.
-  virtual absl::StatusOr<uint64_t> Append(uint64_t offset, std::span<const Record> records,
-                                          bool sync) = 0;
+  // Answers each submission once it is durable and folded, and calls each of `syncs` once all that
+  // was answered or submitted anywhere before has been folded here, or cannot be.
+  virtual void Submit(std::vector<Submission> group, std::vector<std::function<void()>> syncs) = 0;
 
-  // Visits each record from `offset` on. A gap or a damaged record is DATA_LOSS.
-  virtual absl::Status Read(uint64_t offset, const std::function<absl::Status(Record)>& visit) = 0;
+  // Lets the decisions before `horizon` expire, at the same place in the log for all who fold it.
+  virtual void Retire(Micros horizon) = 0;
 
-  // Lets go of the records before `offset`.
-  virtual absl::Status Truncate(uint64_t offset) = 0;
+  // Folds some of what has arrived since. Returns whether there may be more.
+  virtual bool Advance() { return false; }
+
+  // `wake` is called, on any thread, when Advance has work.
+  virtual void OnArrival(std::function<void()> /*wake*/) {}
+
+  // Tells other replicas where they can get a copy of this one's data. Any thread may call it.
+  virtual void Advertise(const std::string& /*address*/) {}
+
+  // Answers everyone who still waits. Nothing is submitted after it.
+  virtual void Close() {}
+
+  // Any thread may ask.
+  virtual Health health() const = 0;
 };
 
 }  // namespace longtail

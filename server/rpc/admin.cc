@@ -1,4 +1,7 @@
+#include "core/base/unique.h"
+#include "proto/convert/inspection.h"
 #include "proto/convert/settings.h"
+#include "proto/convert/snapshot.h"
 #include "proto/convert/stats.h"
 #include "server/rpc/common.h"
 
@@ -7,19 +10,45 @@ namespace longtail {
 absl::Status Handle(Node& node, const v1::GetStatsRequest& request, v1::GetStatsResponse& response,
                     const Done& done) {
   ASSIGN_OR_RETURN(const std::string name, ReadTenant(request.tenant()));
-  node.journal.Sync([&, name, done] {
-    WriteStats(*node.tenants().FindOrEmpty(name), response);
+  return node.journal.Sync([&, name, done] {
+    const auto tenant = node.tenants().FindOrEmpty(name);
+    WriteStats(*tenant, response);
     response.set_dropped_decisions(static_cast<int64_t>(node.journal.dropped_decisions()));
+    response.set_learning_lag_seconds(node.training.Lag(name));
+    response.set_log_offset(static_cast<int64_t>(node.state->position().offset));
+    if (request.digest()) response.set_facts_digest(DigestFacts(*tenant));
+    node.calls.Write(*response.mutable_server());
+    if (const absl::Status writable = node.log->health().writable; !writable.ok()) {
+      response.add_advice(absl::StrCat("Writes are failing: ", writable.message()));
+    }
+    if (response.dropped_decisions() > 0) {
+      response.add_advice(absl::StrCat(response.dropped_decisions(),
+                                       " lists were served but not logged, so their clicks earn "
+                                       "nothing. The log was too slow, or could not be written."));
+    }
     done(absl::OkStatus());
   });
+}
+
+absl::Status Handle(Node& node, const v1::InspectItemRequest& request,
+                    v1::InspectItemResponse& response) {
+  ASSIGN_OR_RETURN(const auto tenant, TenantOf(node, request));
+  RETURN_IF_ERROR(CheckId("item_id", request.item_id()));
+  return InspectItem(*tenant, request.item_id(), response);
+}
+
+absl::Status Handle(Node& node, const v1::InspectUserRequest& request,
+                    v1::InspectUserResponse& response) {
+  ASSIGN_OR_RETURN(const auto tenant, TenantOf(node, request));
+  RETURN_IF_ERROR(CheckOptionalId("user_id", request.user_id()));
+  InspectUser(*tenant, request.user_id(), FreshBits(), response);
   return absl::OkStatus();
 }
 
 absl::Status Handle(Node& node, const v1::TrainRequest& request, v1::TrainResponse& /*response*/,
                     const Done& done) {
   ASSIGN_OR_RETURN(const std::string name, ReadTenant(request.tenant()));
-  node.training.Train(name, done);
-  return absl::OkStatus();
+  return node.journal.Sync([&node, name, done] { node.training.Train(name, done); });
 }
 
 absl::Status Handle(Node& node, const v1::GetSettingsRequest& request,
@@ -51,9 +80,11 @@ absl::Status Handle(Node& node, const v1::UpdateScenarioRequest& request,
       });
 }
 
-absl::Status Handle(Node& node, const v1::ListTenantsRequest& /*request*/,
+absl::Status Handle(Node& node, const Grant& grant, const v1::ListTenantsRequest& /*request*/,
                     v1::ListTenantsResponse& response) {
-  for (const auto& [name, tenant] : node.tenants().List()) response.add_tenants(name);
+  for (const auto& [name, tenant] : node.tenants().List()) {
+    if (grant.CheckTenant(name).ok()) response.add_tenants(name);
+  }
   return absl::OkStatus();
 }
 

@@ -156,8 +156,8 @@ absl::Status Handle(Node& node, const v1::ExportUserRequest& request,
                     v1::ExportUserResponse& response, const Done& done) {
   ASSIGN_OR_RETURN(const std::string name, ReadTenant(request.tenant()));
   RETURN_IF_ERROR(CheckId("user_id", request.user_id()));
-  node.journal.Sync([&, name, done] { done(ExportUser(node, name, request.user_id(), response)); });
-  return absl::OkStatus();
+  return node.journal.Sync(
+      [&, name, done] { done(ExportUser(node, name, request.user_id(), response)); });
 }
 
 absl::Status Handle(Node& node, const v1::ExportDecisionsRequest& request,
@@ -165,8 +165,8 @@ absl::Status Handle(Node& node, const v1::ExportDecisionsRequest& request,
   ASSIGN_OR_RETURN(const std::string name, ReadTenant(request.tenant()));
   ASSIGN_OR_RETURN(const uint64_t from,
                    OpenNumberToken("page_token", "decisions", request.page_token()));
-  node.journal.Sync([&, name, from, done] { done(ExportDecisions(node, name, from, response)); });
-  return absl::OkStatus();
+  return node.journal.Sync(
+      [&, name, from, done] { done(ExportDecisions(node, name, from, response)); });
 }
 
 }  // namespace longtail

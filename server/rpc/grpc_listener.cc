@@ -4,17 +4,21 @@
 #include <grpcpp/impl/codegen/proto_utils.h>
 #include <grpcpp/impl/service_type.h>
 #include <grpcpp/support/async_unary_call.h>
+#include <grpcpp/support/method_handler.h>
 
 #include <deque>
 #include <map>
+#include <semaphore>
 #include <thread>
 
 #include "absl/synchronization/mutex.h"
 #include "core/base/limits.h"
 #include "core/base/status.h"
 #include "grpc/health/v1/health.pb.h"
+#include "server/rpc/backup.h"
 #include "server/rpc/listener.h"
 #include "server/rpc/methods.h"
+#include "server/runtime/node.h"
 
 namespace longtail {
 namespace {
@@ -27,6 +31,31 @@ constexpr auto kDrainTime = std::chrono::seconds(3);
 
 using Writer = grpc::ServerAsyncResponseWriter<grpc::ByteBuffer>;
 using Serializer = grpc::SerializationTraits<google::protobuf::MessageLite>;
+
+grpc::Status ToGrpc(const absl::Status& status) {
+  return {static_cast<grpc::StatusCode>(status.code()), std::string(status.message())};
+}
+
+absl::StatusOr<const Grant*> Admit(const Keys& keys, const grpc::ServerContext& context,
+                                   Scope scope) {
+  if (keys.empty()) return keys.Admit("", scope);
+  const auto found = context.client_metadata().find("authorization");
+  if (found == context.client_metadata().end()) return keys.Admit("", scope);
+  return keys.Admit({found->second.data(), found->second.size()}, scope);
+}
+
+absl::Status StreamBackup(const Front& front, const grpc::ServerContext& context,
+                          grpc::ServerWriter<v1::BackupResponse>& writer) {
+  static std::counting_semaphore<> places(4);
+  ASSIGN_OR_RETURN(const Grant* grant, Admit(front.keys, context, Scope::kAdmin));
+  RETURN_IF_ERROR(grant->CheckEveryTenant());
+  if (!places.try_acquire()) return absl::ResourceExhaustedError("four backups are in progress");
+  absl::Status status = SendBackup(*front.node, [&](const v1::BackupResponse& piece) {
+    return writer.Write(piece) ? absl::OkStatus() : absl::CancelledError("the caller has gone");
+  });
+  places.release();
+  return status;
+}
 
 // A service whose methods come from the method table, rather than from generated code.
 class Service : public grpc::Service {
@@ -42,6 +71,22 @@ class Service : public grpc::Service {
     return index;
   }
 
+  // It runs on one of gRPC's own threads, where it may block.
+  void AddBackup(const Front& front) {
+    const auto handle = [&front](Service* /*service*/, grpc::ServerContext* context,
+                                 const v1::BackupRequest* /*request*/,
+                                 grpc::ServerWriter<v1::BackupResponse>* writer) {
+      const auto start = CallTimes::Clock::now();
+      const absl::Status status = StreamBackup(front, *context, *writer);
+      front.node.load()->calls.Observe("Backup", status.code(), start);
+      return ToGrpc(status);
+    };
+    AddMethod(new grpc::internal::RpcServiceMethod(
+        "/longtail.v1.Admin/Backup", grpc::internal::RpcMethod::SERVER_STREAMING,
+        new grpc::internal::ServerStreamingHandler<Service, v1::BackupRequest, v1::BackupResponse>(
+            handle, this)));
+  }
+
   using grpc::Service::RequestAsyncUnary;
 
  private:
@@ -49,6 +94,7 @@ class Service : public grpc::Service {
 };
 
 struct Route {
+  Node* node;
   const Method* method;
   Service* service;
   int index;
@@ -64,7 +110,19 @@ class Call {
                                      &queue, &queue, call);
   }
 
-  void Run(Node& node) {
+  // Answers at once if its key will not do.
+  bool Arrive(const Keys& keys) {
+    arrival_ = CallTimes::Clock::now();
+    const absl::StatusOr<const Grant*> grant = Admit(keys, context_, route_.method->scope);
+    if (grant.ok()) {
+      grant_ = *grant;
+    } else {
+      Finish(grant.status());
+    }
+    return grant.ok();
+  }
+
+  void Run() {
     if (context_.deadline() < std::chrono::system_clock::now()) {
       return Finish(absl::DeadlineExceededError("the deadline passed before the call's turn came"));
     }
@@ -74,16 +132,14 @@ class Call {
       return Finish(Invalid("the message is not a valid ", request->GetTypeName(),
                             "; its strings must be UTF-8"));
     }
-    route_.method->handle(node, *request, *response_,
+    route_.method->handle(*route_.node, *grant_, *request, *response_,
                           [this](const absl::Status& status) { Finish(status); });
   }
 
   void Finish(const absl::Status& status) {
     finished_ = true;
-    if (!status.ok()) {
-      return writer_.FinishWithError(
-          {static_cast<grpc::StatusCode>(status.code()), std::string(status.message())}, this);
-    }
+    route_.node->calls.Observe(route_.method->descriptor->name(), status.code(), arrival_);
+    if (!status.ok()) return writer_.FinishWithError(ToGrpc(status), this);
     grpc::ByteBuffer bytes;
     bool owned = false;
     const grpc::Status serialized = Serializer::Serialize(*response_, &bytes, &owned);
@@ -103,12 +159,14 @@ class Call {
   grpc::ByteBuffer bytes_;
   google::protobuf::Arena arena_;
   Method::Message* response_ = nullptr;
+  const Grant* grant_ = nullptr;
+  CallTimes::Clock::time_point arrival_;
   bool finished_ = false;
 };
 
 // Runs calls on the thread that received them. Before each, it takes in all that have arrived:
 // left with gRPC, they would queue without limit.
-void Serve(Node& node, grpc::ServerCompletionQueue& queue) {
+void Serve(const Keys& keys, grpc::ServerCompletionQueue& queue) {
   std::deque<Call*> waiting;
   size_t waiting_bytes = 0;
   size_t refusals = 0;
@@ -126,25 +184,37 @@ void Serve(Node& node, grpc::ServerCompletionQueue& queue) {
         continue;
       }
       Call::Await(call->route(), queue);
-      if (waiting.size() < kMostWaitingCalls && waiting_bytes < kMostWaitingBytes) {
-        waiting.push_back(call);
-        waiting_bytes += call->bytes();
-        continue;
+      if (call->Arrive(keys)) {
+        if (waiting.size() < kMostWaitingCalls && waiting_bytes < kMostWaitingBytes) {
+          waiting.push_back(call);
+          waiting_bytes += call->bytes();
+          continue;
+        }
+        call->Finish(absl::ResourceExhaustedError("the server is overloaded"));
       }
-      call->Finish(absl::ResourceExhaustedError("the server is overloaded"));
       // Refusals alone must not fill the thread's time.
-      if (++refusals % kRefusalsPerCall != 0) continue;
+      if (++refusals % kRefusalsPerCall != 0 || waiting.empty()) continue;
     }
     Call* call = waiting.front();
     waiting.pop_front();
     waiting_bytes -= call->bytes();
-    call->Run(node);
+    call->Run();
   }
+}
+
+std::shared_ptr<grpc::ServerCredentials> CredentialsOf(const Tls& tls) {
+  if (!tls.context) return grpc::InsecureServerCredentials();
+  grpc::SslServerCredentialsOptions options(
+      tls.client_ca.empty() ? GRPC_SSL_DONT_REQUEST_CLIENT_CERTIFICATE
+                            : GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
+  options.pem_root_certs = tls.client_ca;
+  options.pem_key_cert_pairs = {{tls.key, tls.cert}};
+  return grpc::SslServerCredentials(options);
 }
 
 class GrpcListener : public Listener {
  public:
-  absl::Status Start(Node& node, const std::string& address, size_t threads) {
+  absl::Status Start(const Front& front, const std::string& address) {
     // Debian's Abseil checks each of gRPC's locks for deadlock, under one lock for the process.
     absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
     grpc::EnableDefaultHealthCheckService(true);
@@ -152,7 +222,7 @@ class GrpcListener : public Listener {
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
     grpc::ServerBuilder builder;
     int port = 0;
-    builder.AddListeningPort(address, grpc::InsecureServerCredentials(), &port);
+    builder.AddListeningPort(address, CredentialsOf(front.tls), &port);
     builder.SetMaxReceiveMessageSize(limits::kMessageBytes);
     // Otherwise a second server would share the port in silence.
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
@@ -163,10 +233,11 @@ class GrpcListener : public Listener {
                                0);  // A timer for each call; Run checks instead.
     for (const Method& method : Methods()) {
       Service& service = services_[method.descriptor->service()->full_name()];
-      routes_.push_back({&method, &service, service.Add(method)});
+      routes_.push_back({front.node, &method, &service, service.Add(method)});
     }
+    services_["longtail.v1.Admin"].AddBackup(front);
     for (auto& [name, service] : services_) builder.RegisterService(&service);
-    for (size_t i = 0; i < threads; ++i) queues_.push_back(builder.AddCompletionQueue());
+    for (size_t i = 0; i < front.threads; ++i) queues_.push_back(builder.AddCompletionQueue());
     server_ = builder.BuildAndStart();
     if (!server_) {
       return absl::UnavailableError(
@@ -179,20 +250,18 @@ class GrpcListener : public Listener {
     }
     for (const auto& queue : queues_) {
       for (const Route& route : routes_) Call::Await(route, *queue);
-      threads_.emplace_back([&node, &queue] { Serve(node, *queue); });
+      threads_.emplace_back([&front, &queue] { Serve(front.keys, *queue); });
     }
     return absl::OkStatus();
   }
 
   ~GrpcListener() override {
-    if (server_) {
-      server_->GetHealthCheckService()->Shutdown();
-      server_->Shutdown(std::chrono::system_clock::now() + kDrainTime);
-    }
+    if (server_) server_->Shutdown(std::chrono::system_clock::now() + kDrainTime);
     for (const auto& queue : queues_) queue->Shutdown();
   }
 
   std::string address() const override { return address_; }
+  void Withdraw() override { server_->GetHealthCheckService()->Shutdown(); }
 
  private:
   std::string address_;
@@ -205,10 +274,10 @@ class GrpcListener : public Listener {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Listener>> ListenGrpc(Node& node, const std::string& address,
-                                                     size_t threads) {
+absl::StatusOr<std::unique_ptr<Listener>> ListenGrpc(const Front& front,
+                                                     const std::string& address) {
   auto listener = std::make_unique<GrpcListener>();
-  RETURN_IF_ERROR(listener->Start(node, address, threads));
+  RETURN_IF_ERROR(listener->Start(front, address));
   return listener;
 }
 

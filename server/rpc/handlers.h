@@ -5,6 +5,7 @@
 #include "longtail/v1/admin.pb.h"
 #include "longtail/v1/catalog.pb.h"
 #include "longtail/v1/recommender.pb.h"
+#include "server/access/keys.h"
 #include "server/runtime/node.h"
 
 // What each call does, whatever carried it. None of them blocks.
@@ -16,7 +17,7 @@ namespace longtail {
 using Done = std::function<void(absl::Status)>;
 
 absl::Status Handle(Node& node, const v1::RecommendRequest& request,
-                    v1::RecommendResponse& response);
+                    v1::RecommendResponse& response, const Done& done);
 absl::Status Handle(Node& node, const v1::FeedbackRequest& request, v1::FeedbackResponse& response,
                     const Done& done);
 
@@ -52,7 +53,11 @@ absl::Status Handle(Node& node, const v1::GetSettingsRequest& request,
                     v1::GetSettingsResponse& response);
 absl::Status Handle(Node& node, const v1::UpdateTenantRequest& request,
                     v1::UpdateTenantResponse& response, const Done& done);
-absl::Status Handle(Node& node, const v1::ListTenantsRequest& request,
+absl::Status Handle(Node& node, const v1::InspectItemRequest& request,
+                    v1::InspectItemResponse& response);
+absl::Status Handle(Node& node, const v1::InspectUserRequest& request,
+                    v1::InspectUserResponse& response);
+absl::Status Handle(Node& node, const Grant& grant, const v1::ListTenantsRequest& request,
                     v1::ListTenantsResponse& response);
 absl::Status Handle(Node& node, const v1::DeleteTenantRequest& request,
                     v1::DeleteTenantResponse& response, const Done& done);

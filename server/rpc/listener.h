@@ -1,13 +1,25 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "server/access/keys.h"
+#include "server/access/tls.h"
 
 namespace longtail {
 
 struct Node;
+
+// What the listeners share.
+struct Front {
+  const Keys keys;
+  const Tls tls;
+  const size_t threads;               // For each listener.
+  std::atomic<Node*> node = nullptr;  // Null until the data is loaded.
+  std::atomic<bool> ready = false;    // Whether a balancer should send calls.
+};
 
 // A socket that serves a node's calls. Destroying it stops new calls, and lets those in progress
 // finish.
@@ -17,10 +29,13 @@ class Listener {
 
   // HOST:PORT, with the port that it was given if it asked for any free one.
   virtual std::string address() const = 0;
+
+  // Fails its health checks from now on, and goes on serving.
+  virtual void Withdraw() {}
 };
 
-// gRPC, with health checks and reflection.
-absl::StatusOr<std::unique_ptr<Listener>> ListenGrpc(Node& node, const std::string& address,
-                                                     size_t threads);
+// gRPC, with health checks and reflection. The front must have its node.
+absl::StatusOr<std::unique_ptr<Listener>> ListenGrpc(const Front& front,
+                                                     const std::string& address);
 
 }  // namespace longtail

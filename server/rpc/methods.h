@@ -7,6 +7,7 @@
 #include <span>
 
 #include "absl/status/status.h"
+#include "server/access/keys.h"
 
 namespace longtail {
 
@@ -19,11 +20,14 @@ struct Method {
   const google::protobuf::MethodDescriptor* descriptor;
   const Message* request;  // Prototypes.
   const Message* response;
-  // Calls `done` once, now or later, on any thread.
-  void (*handle)(Node& node, const Message& request, Message& response,
+  Scope scope;  // That its caller's key must have.
+
+  // Checks the request's tenant against the grant. Calls `done` once, now or later, on any thread.
+  void (*handle)(Node& node, const Grant& grant, const Message& request, Message& response,
                  const std::function<void(absl::Status)>& done);
 };
 
+// All but Backup, which streams.
 std::span<const Method> Methods();
 
 }  // namespace longtail

@@ -1,13 +1,14 @@
+#include "core/base/clock.h"
 #include "core/base/unique.h"
 #include "core/engine/recommend.h"
 #include "proto/convert/lists.h"
 #include "server/rpc/common.h"
-#include "server/runtime/clock.h"
 
 namespace longtail {
+namespace {
 
-absl::Status Handle(Node& node, const v1::RecommendRequest& request,
-                    v1::RecommendResponse& response) {
+absl::Status ServeList(Node& node, const v1::RecommendRequest& request,
+                       v1::RecommendResponse& response) {
   ASSIGN_OR_RETURN(std::string tenant, ReadTenant(request.tenant()));
   ASSIGN_OR_RETURN(const Query query, Read(request));
   ASSIGN_OR_RETURN(Decision decision, Recommend(node.tenants(), tenant, query, Now(), FreshBits()));
@@ -18,6 +19,21 @@ absl::Status Handle(Node& node, const v1::RecommendRequest& request,
                        (decision.context.size() * sizeof(Attribute));
   node.journal.Offer({std::move(tenant), std::move(decision)}, bytes);
   return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status Handle(Node& node, const v1::RecommendRequest& request,
+                    v1::RecommendResponse& response, const Done& done) {
+  ASSIGN_OR_RETURN(const auto time,
+                   OpenNumberToken("sync_token", kSyncPurpose, request.sync_token()));
+  if (static_cast<Micros>(time) <= node.journal.folded_time()) {
+    done(ServeList(node, request, response));
+    return absl::OkStatus();
+  }
+  return node.journal.Await(static_cast<Micros>(time), [&, done](const absl::Status& folded) {
+    done(folded.ok() ? ServeList(node, request, response) : folded);
+  });
 }
 
 absl::Status Handle(Node& node, const v1::FeedbackRequest& request, v1::FeedbackResponse& response,

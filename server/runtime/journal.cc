@@ -4,95 +4,161 @@
 
 #include <utility>
 
+#include "core/base/clock.h"
+
 namespace longtail {
 namespace {
 
 constexpr size_t kMostWriteBytes = 32 << 20;
 constexpr size_t kMostDecisionBytes = 64 << 20;
 constexpr size_t kOverheadBytes = 512;  // Of any queued record.
+constexpr size_t kMostReaders = 4096;
+constexpr auto kReaderPatience = std::chrono::seconds(2);
 // Decisions wait this long for company, which saves a wake-up and a write for each.
 constexpr auto kLinger = std::chrono::milliseconds(5);
 
+absl::Status TooManyReaders() {
+  return absl::ResourceExhaustedError("too many calls are waiting for the log");
+}
+
 }  // namespace
 
-Journal::Journal(State& state) : state_(state), thread_([this] { Run(); }) {}
+Journal::Journal(State& state, Log& log)
+    : state_(state),
+      log_(log),
+      folded_time_(state.position().time),
+      folded_offset_(state.position().offset) {
+  log_.OnArrival([this] { Enqueue([](Queue&) { return absl::OkStatus(); }).IgnoreError(); });
+  thread_ = std::thread([this] { Run(); });
+}
 
-Journal::~Journal() {
+void Journal::Stop() {
   {
     const std::scoped_lock lock(mutex_);
-    queue_.stop = true;
+    if (std::exchange(stopped_, true)) return;
   }
   wake_.notify_one();
   thread_.join();
 }
 
-absl::Status Journal::Append(Record record, size_t bytes, Done done) {
+absl::Status Journal::Enqueue(const std::function<absl::Status(Queue&)>& add) {
   {
     const std::scoped_lock lock(mutex_);
-    if (queue_.write_bytes > kMostWriteBytes) {
-      return absl::ResourceExhaustedError("too many writes are waiting for the disk");
-    }
-    queue_.write_bytes += bytes + kOverheadBytes;
-    queue_.records.push_back(std::move(record));
-    queue_.waiters.push_back(std::move(done));
+    if (stopped_) return absl::UnavailableError("the server is stopping");
+    RETURN_IF_ERROR(add(queue_));
+    if (std::exchange(queue_.urgent, true)) return absl::OkStatus();
   }
   wake_.notify_one();
   return absl::OkStatus();
 }
 
+absl::Status Journal::Append(Record record, size_t bytes, Submission::Done done) {
+  record.time = Now();
+  return Enqueue([&](Queue& queue) {
+    if (queue.write_bytes > kMostWriteBytes) {
+      return absl::ResourceExhaustedError("too many writes are waiting for the log");
+    }
+    queue.write_bytes += bytes + kOverheadBytes;
+    queue.group.push_back({std::move(record), std::move(done)});
+    return absl::OkStatus();
+  });
+}
+
 void Journal::Offer(Record decision, size_t bytes) {
+  decision.time = std::max<Micros>(Now(), folded_time_);
   std::unique_lock lock(mutex_);
-  if (queue_.decision_bytes > kMostDecisionBytes) {
+  if (queue_.decision_bytes > kMostDecisionBytes || stopped_) {
     ++dropped_decisions_;
     return;
   }
   queue_.decision_bytes += bytes + kOverheadBytes;
-  queue_.records.push_back(std::move(decision));
-  queue_.waiters.emplace_back();
-  if (queue_.records.size() > 1) return;
+  queue_.group.push_back({std::move(decision)});
+  if (queue_.group.size() > 1) return;
   lock.unlock();
   wake_.notify_one();
 }
 
-void Journal::Sync(std::function<void()> done) {
-  const std::scoped_lock lock(mutex_);
-  queue_.syncs.push_back(std::move(done));
-  wake_.notify_one();
+absl::Status Journal::Sync(std::function<void()> done) {
+  return Enqueue([&](Queue& queue) {
+    if (reading_ >= kMostReaders) return TooManyReaders();
+    ++reading_;
+    queue.syncs.emplace_back([this, done = std::move(done)] {
+      --reading_;
+      done();
+    });
+    return absl::OkStatus();
+  });
 }
 
-void Journal::AskForSnapshot() {
-  const std::scoped_lock lock(mutex_);
-  queue_.snapshot = true;
-  wake_.notify_one();
+absl::Status Journal::Await(Micros time, Done done) {
+  return Enqueue([&](Queue& queue) {
+    if (reading_ >= kMostReaders) return TooManyReaders();
+    ++reading_;
+    queue.readers.push_back(
+        {time, std::chrono::steady_clock::now() + kReaderPatience, std::move(done)});
+    return absl::OkStatus();
+  });
 }
 
-Journal::Queue Journal::Take() {
+void Journal::AskForSnapshot(Done done) {
+  const absl::Status queued = Enqueue([&](Queue& queue) {
+    queue.snapshots.push_back(done);
+    return absl::OkStatus();
+  });
+  if (!queued.ok() && done) done(queued);
+}
+
+Journal::Queue Journal::Take(bool busy, bool& stop) {
   std::unique_lock lock(mutex_);
-  wake_.wait_for(lock, std::chrono::seconds(1),
-                 [&] { return queue_.IsUrgent() || !queue_.records.empty(); });
-  wake_.wait_for(lock, kLinger, [&] { return queue_.IsUrgent(); });
+  if (!busy) {
+    const auto is_urgent = [&] { return queue_.urgent || stopped_; };
+    wake_.wait_for(lock, std::chrono::milliseconds(200),
+                   [&] { return is_urgent() || !queue_.group.empty(); });
+    wake_.wait_for(lock, kLinger, is_urgent);
+  }
+  stop = stopped_;
   return std::exchange(queue_, {});
 }
 
 void Journal::Run() {
-  for (bool stop = false; !stop;) {
-    Queue group = Take();
-    stop = group.stop;
-    if (!group.records.empty()) {
-      auto outcomes = state_.Commit(std::move(group.records), group.write_bytes > 0);
-      for (size_t i = 0; i < outcomes.size(); ++i) {
-        if (group.waiters[i]) {
-          group.waiters[i](std::move(outcomes[i]));
-        } else if (!outcomes[i].ok()) {
-          ++dropped_decisions_;
-        }
-      }
-    }
-    for (const auto& sync : group.syncs) sync();
-    if (!stop && !group.snapshot && !state_.SnapshotIsDue()) continue;
-    if (const absl::Status status = state_.Snapshot(); !status.ok()) {
-      spdlog::error("could not take a snapshot, so the log is kept: {}", status.ToString());
-    }
+  for (bool busy = true, stop = false; !stop;) {
+    Queue queue = Take(busy, stop);
+    std::ranges::move(queue.readers, std::back_inserter(readers_));
+    log_.Submit(std::move(queue.group), std::move(queue.syncs));
+    busy = log_.Advance();
+    if (stop) log_.Close();
+    folded_time_ = state_.position().time;
+    folded_offset_ = state_.position().offset;
+    AnswerReaders(stop);
+    if (stop || !queue.snapshots.empty() || state_.SnapshotIsDue()) TakeSnapshot(queue.snapshots);
+  }
+}
+
+void Journal::AnswerReaders(bool stop) {
+  if (readers_.empty()) return;
+  const auto now = std::chrono::steady_clock::now();
+  std::erase_if(readers_, [&](const Reader& reader) {
+    const bool folded = reader.time <= folded_time_;
+    if (!folded && !stop && now < reader.deadline) return false;
+    --reading_;
+    reader.done(folded ? absl::OkStatus()
+                       : absl::UnavailableError(
+                             "this server does not yet have the write that sync_token stands for"));
+    return true;
+  });
+}
+
+void Journal::TakeSnapshot(const std::vector<Done>& waiters) {
+  const absl::StatusOr<std::optional<Micros>> horizon = state_.DueHorizon();
+  if (horizon.ok() && *horizon) log_.Retire(**horizon);
+  absl::Status status = state_.Snapshot();
+  status.Update(horizon.status());
+  if (!status.ok()) {
+    ++snapshot_failures_;
+    spdlog::error("could not take a snapshot, so the log is kept: {}", status.ToString());
+  }
+  for (const Done& done : waiters) {
+    if (done) done(status);
   }
 }
 

@@ -41,6 +41,12 @@ void Training::Train(const std::string& tenant, Done done) {
   wake_.notify_one();
 }
 
+double Training::Lag(const std::string& tenant) const {
+  const std::scoped_lock lock(mutex_);
+  const auto found = pupils_.find(tenant);
+  return found == pupils_.end() ? 0 : found->second->tutor.Lag();
+}
+
 void Training::Stop() {
   {
     const std::scoped_lock lock(mutex_);

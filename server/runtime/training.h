@@ -27,6 +27,9 @@ class Training {
   // Calls `done` once the tenant's model has been trained afresh on all that is folded now.
   void Train(const std::string& tenant, Done done);
 
+  // See Tutor::Lag.
+  double Lag(const std::string& tenant) const;
+
   // Ends the work in progress, and answers all who wait, now or later, with UNAVAILABLE.
   void Stop();
 
@@ -51,7 +54,7 @@ class Training {
 
   const Tenants& tenants_;
   std::function<void()> improved_;
-  std::mutex mutex_;  // Guards the pupils and `stopped_`.
+  mutable std::mutex mutex_;  // Guards the pupils and `stopped_`.
   std::condition_variable wake_;
   std::map<std::string, std::shared_ptr<Pupil>> pupils_;
   bool stopped_ = false;

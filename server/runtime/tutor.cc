@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "server/runtime/clock.h"
+#include "core/base/clock.h"
 
 namespace longtail {
 namespace {
@@ -26,6 +26,21 @@ Clock::time_point RestAfter(Clock::time_point start, int times, Clock::duration 
 void Tutor::Resume() { learner_.Derive(Now()); }
 
 bool Tutor::Step(bool insist, const std::stop_token& stop) {
+  const Clock::time_point start = Clock::now();
+  const bool improved = Work(insist, stop);
+  if (!interrupted_ && !learner_.HasNews()) {
+    published_ = start;
+    published_actions_ = actions_.load();
+  }
+  return improved;
+}
+
+double Tutor::Lag() const {
+  if (tenant_.counters.Read()->actions == published_actions_) return 0;
+  return std::chrono::duration<double>(Clock::now() - published_.load()).count();
+}
+
+bool Tutor::Work(bool insist, const std::stop_token& stop) {
   const Clock::time_point now = Clock::now();
   if (IsBehind()) changed_ = now;
   actions_ = tenant_.counters.Read()->actions;

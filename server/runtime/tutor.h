@@ -27,8 +27,13 @@ class Tutor {
   // Whether actions have come since the latest step began. Any thread may ask.
   bool IsBehind() const { return tenant_.counters.Read()->actions != actions_; }
 
+  // Seconds for which the published model has lacked some action. Any thread may ask.
+  double Lag() const;
+
  private:
   using Clock = std::chrono::steady_clock;
+
+  bool Work(bool insist, const std::stop_token& stop);
 
   bool Refit(const std::stop_token& stop);
 
@@ -37,8 +42,10 @@ class Tutor {
   Learner learner_;
   bool interrupted_ = false;  // A pass was stopped, and only a Refit can follow it.
   std::atomic<uint64_t> actions_ = 0;
-  Clock::time_point changed_;  // When that count last moved.
-  Clock::time_point fit_;      // When the model last had no need of a Refit.
+  std::atomic<uint64_t> published_actions_ = 0;
+  std::atomic<Clock::time_point> published_ = Clock::now();  // When the tenant had that many.
+  Clock::time_point changed_;                                // When that count last moved.
+  Clock::time_point fit_;  // When the model last had no need of a Refit.
   Clock::time_point next_refit_;
   Clock::time_point next_refresh_;
   Clock::time_point next_publish_;

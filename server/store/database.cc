@@ -9,7 +9,7 @@
 #include <filesystem>
 
 #include "absl/strings/match.h"
-#include "absl/time/clock.h"
+#include "core/base/clock.h"
 #include "core/base/limits.h"
 #include "core/base/status.h"
 #include "server/store/encoding.h"
@@ -25,7 +25,7 @@ class OldEventIds : public rocksdb::CompactionFilter {
               std::string* /*new_value*/, bool* /*changed*/) const override {
     // A week's grace, so that a record folded again after a crash finds what it found before.
     const auto time = static_cast<Micros>(ReadBigEndian(value.ToStringView()));
-    return absl::ToUnixMicros(absl::Now()) - time > Database::kEventIdLifetime + kWeek;
+    return Now() - time > Database::kEventIdLifetime + kWeek;
   }
   const char* Name() const override { return "OldEventIds"; }
 };
@@ -56,7 +56,7 @@ std::vector<rocksdb::ColumnFamilyDescriptor> DescribeTables(uint64_t decision_by
   index.table_factory.reset(rocksdb::NewBlockBasedTableFactory(blocks));
   index.prefix_extractor.reset(rocksdb::NewFixedPrefixTransform(Database::kIndexPrefix));
   index.compaction_style = rocksdb::kCompactionStyleFIFO;
-  index.compaction_options_fifo = {std::max<uint64_t>(decision_bytes / 4, 64 << 20), true};
+  index.compaction_options_fifo = {std::max<uint64_t>(decision_bytes / 2, 64 << 20), true};
   index.ttl = (limits::kAttributionWindow + kDay) / kSecond;
 
   return {{rocksdb::kDefaultColumnFamilyName, ordered},
@@ -70,7 +70,8 @@ std::vector<rocksdb::ColumnFamilyDescriptor> DescribeTables(uint64_t decision_by
 // Whether a directory has stored anything. If so, a store that will not open is damaged, not new.
 absl::StatusOr<bool> Prepare(const fs::path& path) {
   std::error_code error;
-  if (fs::create_directories(path, error)) fs::permissions(path, fs::perms::owner_all, error);
+  fs::create_directories(path, error);
+  if (!error) fs::permissions(path, fs::perms::owner_all, error);
   if (error) return absl::FailedPreconditionError(error.message());
   for (const auto& entry : fs::directory_iterator(path, error)) {
     const bool holds_data =
@@ -96,9 +97,8 @@ absl::Status CheckFormat(const Database& database) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Database>> Database::Open(const std::string& directory,
+absl::StatusOr<std::unique_ptr<Database>> Database::Open(const std::string& path,
                                                          uint64_t decision_bytes) {
-  const fs::path path = fs::path(directory) / "store";
   ASSIGN_OR_RETURN(const bool used, Prepare(path));
   rocksdb::DBOptions options;
   options.create_if_missing = options.create_missing_column_families = !used;

@@ -17,11 +17,14 @@ class Database {
   // Its column families; docs/storage.md gives their keys and values.
   enum Table : uint8_t { kMeta, kLog, kSnapshots, kEventIds, kDecisions, kDecisionIndex };
 
+  static constexpr size_t kTables = 6;
   static constexpr Micros kEventIdLifetime = 365 * kDay;
   static constexpr size_t kIndexPrefix = 16;
 
-  // Creates the directory if need be. `decision_bytes` sizes the index of decisions.
-  static absl::StatusOr<std::unique_ptr<Database>> Open(const std::string& directory,
+  static std::string PathIn(const std::string& data_directory) { return data_directory + "/store"; }
+
+  // Creates it if need be. `decision_bytes` sizes the index of decisions.
+  static absl::StatusOr<std::unique_ptr<Database>> Open(const std::string& path,
                                                         uint64_t decision_bytes);
 
   Database(rocksdb::DB* db, std::vector<rocksdb::ColumnFamilyHandle*> tables)

@@ -22,6 +22,11 @@ absl::StatusOr<stored::Manifest> ReadManifest(const Database& database) {
   return manifest;
 }
 
+LogPosition PositionOf(const stored::Manifest& manifest) {
+  return {manifest.offset(),       manifest.time(),       manifest.horizon(),
+          manifest.topic_offset(), manifest.topic_hash(), manifest.lineage()};
+}
+
 absl::Status LoadChunk(const Database& database, const std::string& key, TenantsBuilder& builder) {
   std::string sealed;
   RETURN_IF_ERROR(ToStatus(database->Get({}, database[Database::kSnapshots], key, &sealed)));
@@ -72,6 +77,11 @@ class ChunkWriter {
 
 }  // namespace
 
+absl::StatusOr<LogPosition> SnapshotPosition(const Database& database) {
+  ASSIGN_OR_RETURN(const stored::Manifest manifest, ReadManifest(database));
+  return PositionOf(manifest);
+}
+
 absl::StatusOr<LogPosition> LoadSnapshot(const Database& database, Tenants& tenants) {
   ASSIGN_OR_RETURN(const stored::Manifest manifest, ReadManifest(database));
   TenantsBuilder builder(tenants, manifest.time());
@@ -79,16 +89,20 @@ absl::StatusOr<LogPosition> LoadSnapshot(const Database& database, Tenants& tena
     RETURN_IF_ERROR(Within(absl::StrCat("snapshot chunk ", chunk),
                            LoadChunk(database, ChunkKey(manifest.generation(), chunk), builder)));
   }
-  return LogPosition{manifest.offset(), manifest.time()};
+  return PositionOf(manifest);
 }
 
 absl::StatusOr<uint64_t> SaveSnapshot(const Database& database, const Tenants& tenants,
-                                      LogPosition position) {
+                                      const LogPosition& position) {
   ASSIGN_OR_RETURN(stored::Manifest manifest, ReadManifest(database));
   manifest.set_generation(manifest.generation() + 1);
   manifest.set_chunks(0);
   manifest.set_offset(position.offset);
   manifest.set_time(position.time);
+  manifest.set_horizon(position.horizon);
+  manifest.set_topic_offset(position.topic_offset);
+  manifest.set_topic_hash(position.topic_hash);
+  manifest.set_lineage(position.lineage);
   ChunkWriter writer(database, manifest);
   PackTenants(tenants, [&]() -> stored::Part& { return writer.Next(); });
   ASSIGN_OR_RETURN(const uint64_t bytes, writer.Finish());

@@ -131,7 +131,8 @@ absl::StatusOr<std::optional<KeptDecision>> StoredLedger::Search(
   RETURN_IF_ERROR(
       Walk(at.tenant, prefix, at.serial - 1, [&](const rocksdb::Iterator& entry, std::string key) {
         const std::string_view value = entry.value().ToStringView();
-        if (TimeOf(value) >= at.since && TimeOf(value) <= at.time && matches(value)) {
+        if (TimeOf(value) >= std::max(at.since, horizon_) && TimeOf(value) <= at.time &&
+            matches(value)) {
           found = std::move(key);
         }
         return found.empty() && ++searched < kSearchedDecisions;
@@ -183,23 +184,34 @@ absl::Status StoredLedger::Erase(std::string_view tenant, const std::array<char,
               });
 }
 
-absl::Status StoredLedger::Expire(Micros now, uint64_t most_bytes) {
-  rocksdb::ColumnFamilyHandle* table = database_[Database::kDecisions];
+absl::StatusOr<std::optional<Micros>> StoredLedger::Oldest() const {
   const auto first = database_.Scan(Database::kDecisions);
   first->SeekToFirst();
-  if (!first->Valid()) return ToStatus(first->status());
-  const Micros oldest = TimeOf(first->key().ToStringView());
+  RETURN_IF_ERROR(ToStatus(first->status()));
+  return first->Valid() ? std::optional(TimeOf(first->key().ToStringView())) : std::nullopt;
+}
+
+absl::StatusOr<std::optional<Micros>> StoredLedger::DueHorizon(Micros now,
+                                                               uint64_t most_bytes) const {
+  ASSIGN_OR_RETURN(const std::optional<Micros> oldest, Oldest());
+  if (!oldest) return std::nullopt;
   Micros horizon = now - limits::kAttributionWindow;
   uint64_t bytes = 0;
-  database_->GetIntProperty(table, rocksdb::DB::Properties::kLiveSstFilesSize, &bytes);
-  // The index has the other quarter.
-  if (const double kept = 0.75 * static_cast<double>(most_bytes) / static_cast<double>(bytes + 1);
+  database_->GetIntProperty(database_[Database::kDecisions],
+                            rocksdb::DB::Properties::kLiveSstFilesSize, &bytes);
+  // The index has the other half, so that its entries outlast the decisions that they lead to.
+  if (const double kept = 0.5 * static_cast<double>(most_bytes) / static_cast<double>(bytes + 1);
       kept < 1) {
     horizon = std::max(horizon,
-                       now - static_cast<Micros>(0.9 * kept * static_cast<double>(now - oldest)));
+                       now - static_cast<Micros>(0.9 * kept * static_cast<double>(now - *oldest)));
   }
-  if (oldest >= horizon) return absl::OkStatus();
-  return database_.DropBefore(Database::kDecisions, BigEndian(horizon));
+  return *oldest < horizon ? std::optional(horizon) : std::nullopt;
+}
+
+absl::Status StoredLedger::DropExpired() const {
+  ASSIGN_OR_RETURN(const std::optional<Micros> oldest, Oldest());
+  if (oldest.value_or(horizon_) >= horizon_) return absl::OkStatus();
+  return database_.DropBefore(Database::kDecisions, BigEndian(horizon_));
 }
 
 absl::StatusOr<StoredLedger::Page> StoredLedger::List(std::string_view tenant, Micros from) const {

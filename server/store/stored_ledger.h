@@ -34,8 +34,12 @@ class StoredLedger : public Ledger {
   // Deletes the decisions made up to `until` for the visitor's key that has this hash.
   absl::Status Erase(std::string_view tenant, const std::array<char, 16>& digest, Micros until);
 
-  // Drops decisions that are too old to be rewarded, and the oldest of those over `most_bytes`.
-  absl::Status Expire(Micros now, uint64_t most_bytes);
+  // The time before which decisions are too old to be rewarded, or over `most_bytes`, if any are.
+  absl::StatusOr<std::optional<Micros>> DueHorizon(Micros now, uint64_t most_bytes) const;
+
+  // The fold finds no decision from before the horizon, whether or not it has been dropped yet.
+  void set_horizon(Micros horizon) { horizon_ = horizon; }
+  absl::Status DropExpired() const;
 
   struct Page {
     std::vector<KeptDecision> decisions;
@@ -63,7 +67,11 @@ class StoredLedger : public Ledger {
       const LogPoint& at, const std::string& prefix,
       const std::function<bool(std::string_view)>& matches);
 
+  // The time of the oldest decision on disk.
+  absl::StatusOr<std::optional<Micros>> Oldest() const;
+
   const Database& database_;
+  Micros horizon_ = 0;
   rocksdb::WriteBatch event_ids_;
   rocksdb::WriteBatch decisions_;
 };

@@ -1,11 +1,11 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "client/formats/cells.h"
-#include "client/formats/numbers.h"
 #include "client/formats/row_ids.h"
-#include "client/formats/times.h"
 #include "client/report/report.h"
+#include "formats/cells.h"
+#include "formats/numbers.h"
+#include "formats/times.h"
 
 namespace longtail {
 namespace {

@@ -2,7 +2,20 @@ import random
 
 import pytest
 
+from tests.cluster import Broker, Cluster
 from tests.harness import Server, event
+
+
+@pytest.fixture(scope="session")
+def broker(tmp_path_factory):
+    with Broker(tmp_path_factory.mktemp("broker")) as running:
+        yield running
+
+
+@pytest.fixture
+def cluster(broker, tmp_path):
+    with Cluster(broker, tmp_path) as running:
+        yield running
 
 
 @pytest.fixture

@@ -1,15 +1,16 @@
-#include "server/runtime/state.h"
+#include "server/store/state.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <filesystem>
 
+#include "core/base/clock.h"
 #include "core/base/random.h"
 #include "core/base/unique.h"
 #include "core/engine/recommend.h"
 #include "proto/convert/snapshot.h"
-#include "server/runtime/clock.h"
+#include "server/log/local_log.h"
 #include "server/store/encoding.h"
 
 namespace longtail {
@@ -22,10 +23,17 @@ class StoredState : public testing::Test {
   absl::Status Reopen() {
     state_.reset();
     ASSIGN_OR_RETURN(state_, State::Open({directory_, 1 << 30}));
-    return absl::OkStatus();
+    return LocalLog(*state_).Replay();
   }
 
-  Outcome Commit(Change change) { return *state_->Commit({{"shop", std::move(change)}}, false)[0]; }
+  Outcome Commit(Change change) {
+    Outcome outcome;
+    const auto done = [&](const absl::StatusOr<Outcome>& own) {
+      outcome = own.value_or(Outcome{});
+    };
+    LocalLog(*state_).Submit({{{"shop", std::move(change), Now()}, done}}, {});
+    return outcome;
+  }
 
   // Lists, rewards for them, repeated events, edits and deletions.
   void Churn(int rounds) {
@@ -58,7 +66,7 @@ class StoredState : public testing::Test {
       if (random_.Chance(0.02)) Commit(ItemDeletions{{any("item", 40)}});
       if (random_.Chance(0.02)) Commit(UserDeletion{{any("user", 300)}});
       if (random_.Chance(0.02)) {
-        state_->Commit({{"shop", UserMerge{any("user", 30), any("user", 30)}}}, false);
+        Commit(UserMerge{any("user", 30), any("user", 30)});
       }
       if (random_.Chance(0.01)) {
         Commit(ScenarioUpdate{"default",
@@ -82,7 +90,7 @@ class StoredState : public testing::Test {
 
   void Overwrite(Database::Table table, const std::string& key, const std::string& value) {
     state_.reset();
-    const auto database = *Database::Open(directory_, 1 << 30);
+    const auto database = *Database::Open(Database::PathIn(directory_), 1 << 30);
     ASSERT_TRUE((*database)->Put({}, (*database)[table], key, value).ok());
   }
 

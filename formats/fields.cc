@@ -1,0 +1,79 @@
+#include "formats/fields.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "core/base/names.h"
+
+namespace longtail {
+namespace {
+
+std::string_view Name(Field field) { return kFieldNames[static_cast<size_t>(field)]; }
+
+// Besides a field's own name, in order of preference.
+std::vector<std::string_view> OtherNames(Field field) {
+  switch (field) {
+    case Field::kUserId:
+      return {"user", "customer_id", "visitor_id", "member_id", "client_id", "customer", "uid"};
+    case Field::kSessionId:
+      return {"session", "user_session"};
+    case Field::kItemId:
+      return {"item",   "product_id", "movie_id",   "article_id",
+              "sku_id", "sku",        "stock_code", "product"};
+    case Field::kBehavior:
+      return {"behaviour",  "event_type", "behavior_type", "action_type",
+              "event_name", "event",      "action",        "type"};
+    case Field::kTime:
+      return {"timestamp",    "event_time", "datetime",   "date",
+              "invoice_date", "order_date", "created_at", "ts"};
+    case Field::kValue:
+      return {"event_value", "rating", "amount", "revenue"};
+    case Field::kQuantity:
+      return {"qty"};
+    case Field::kPrice:
+      return {"unit_price"};
+    default:
+      return {};
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<Fields> Fields::Find(const Header& header, std::span<const Field> wanted,
+                                    const FileOptions& options) {
+  Fields fields;
+  for (const auto& [name, column] : options.map) {
+    ASSIGN_OR_RETURN(const size_t field,
+                     ParseName<size_t>("the field in --map", name, kFieldNames));
+    fields.columns_[field] = FindColumn(header, column);
+    if (!fields.columns_[field] && !column.empty()) {
+      return Invalid("has no column ", Quote(column), ", which --map names; it has ",
+                     ListColumns(header));
+    }
+  }
+  for (const Field field : wanted) {
+    if (options.map.contains(std::string(Name(field)))) continue;
+    auto column = FindColumn(header, Name(field));
+    if (!column) column = FindColumn(header, OtherNames(field));
+    // A file of items or of users may call its key just "id".
+    if (!column && wanted.size() < 5 && field == wanted[0]) column = FindColumn(header, "id");
+    if (column && !fields.Uses(*column)) fields.columns_[static_cast<size_t>(field)] = column;
+  }
+  if (!fields.Column(wanted[0])) return NoColumn(wanted[0], header);
+  return fields;
+}
+
+bool Fields::Uses(size_t column) const { return std::ranges::count(columns_, column) > 0; }
+
+absl::Status Fields::Text(const Row& row, Field field, std::string& out) const {
+  out = Cell(row, field);
+  return CheckUtf8(Name(field), out);
+}
+
+absl::Status NoColumn(Field field, const Header& header) {
+  return Invalid("has no column for ", Absl(Name(field)), " among ", ListColumns(header),
+                 "; name it with --map ", Absl(Name(field)),
+                 "=COLUMN, or give --columns if the file has no header");
+}
+
+}  // namespace longtail

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <utility>
+
+namespace longtail {
+
+// HOST:PORT in two, without the brackets of an IPv6 host.
+std::pair<std::string, std::string> SplitAddress(const std::string& address);
+
+// Whether only this machine can reach a socket at HOST:PORT.
+bool IsLoopback(const std::string& address);
+
+}  // namespace longtail

@@ -1,0 +1,15 @@
+# Builds assets/, and the chart library, into the server.
+file(GLOB files CONFIGURE_DEPENDS assets/*)
+set(number 0)
+foreach(file ${files} ${CHART_JS})
+  cmake_path(GET file FILENAME name)
+  string(REPLACE ".min" "" name ${name})
+  string(APPEND embeds "EMBED(kAsset${number}, \"${file}\");\n")
+  string(APPEND rows "      Asset{\"${name}\", kAsset${number}},\n")
+  math(EXPR number "${number} + 1")
+endforeach()
+configure_file(assets.cc.in assets.cc @ONLY)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/assets.cc PROPERTIES
+                            OBJECT_DEPENDS "${files};${CHART_JS}")
+add_library(longtail_dashboard STATIC ${CMAKE_CURRENT_BINARY_DIR}/assets.cc)
+target_link_libraries(longtail_dashboard PUBLIC longtail_options)

@@ -1,0 +1,96 @@
+#include "server/kafka/topics.h"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <span>
+
+#include "core/base/status.h"
+
+namespace longtail::kafka {
+namespace {
+
+using Event = std::unique_ptr<rd_kafka_event_t, Destroy>;
+
+// Makes one request of the admin API, and waits for its result.
+absl::StatusOr<Event> Ask(rd_kafka_t* client, const std::function<void(rd_kafka_queue_t*)>& send) {
+  const std::unique_ptr<rd_kafka_queue_t, Destroy> queue(rd_kafka_queue_new(client));
+  send(queue.get());
+  Event result(rd_kafka_queue_poll(queue.get(), 5 * kTimeoutMs));
+  RETURN_IF_ERROR(
+      ToStatus(result ? rd_kafka_event_error(result.get()) : RD_KAFKA_RESP_ERR__TIMED_OUT));
+  return result;
+}
+
+absl::Status CreateTopic(rd_kafka_t* client, const std::string& name, int brokers,
+                         Properties settings) {
+  const int copies = std::min(brokers, 3);
+  settings["min.insync.replicas"] = absl::StrCat(std::min(copies, 2));
+  const std::unique_ptr<rd_kafka_NewTopic_t, Destroy> topic(
+      rd_kafka_NewTopic_new(name.c_str(), 1, copies, nullptr, 0));
+  for (const auto& [setting, value] : settings) {
+    rd_kafka_NewTopic_set_config(topic.get(), setting.c_str(), value.c_str());
+  }
+  ASSIGN_OR_RETURN(const Event event, Ask(client, [&](rd_kafka_queue_t* queue) {
+                     rd_kafka_NewTopic_t* only = topic.get();
+                     rd_kafka_CreateTopics(client, &only, 1, nullptr, queue);
+                   }));
+  size_t count = 0;
+  const rd_kafka_resp_err_t error =
+      rd_kafka_topic_result_error(*rd_kafka_CreateTopics_result_topics(
+          rd_kafka_event_CreateTopics_result(event.get()), &count));
+  if (error == RD_KAFKA_RESP_ERR_NO_ERROR) spdlog::info("created the Kafka topic {}", name);
+  return error == RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS ? absl::OkStatus() : ToStatus(error);
+}
+
+}  // namespace
+
+absl::StatusOr<int> EnsureTopic(rd_kafka_t* client, const std::string& topic, Properties settings) {
+  const std::unique_ptr<rd_kafka_topic_t, Destroy> handle(
+      rd_kafka_topic_new(client, topic.c_str(), nullptr));
+  if (!handle) return Invalid("\"", topic, "\" cannot be the name of a Kafka topic");
+  const rd_kafka_metadata_t* found = nullptr;
+  RETURN_IF_ERROR(ToStatus(rd_kafka_metadata(client, 0, handle.get(), &found, kTimeoutMs)));
+  const std::unique_ptr<const rd_kafka_metadata_t, Destroy> metadata(found);
+  if (metadata->topic_cnt != 1 || metadata->broker_cnt == 0) {
+    return ToStatus(RD_KAFKA_RESP_ERR_BROKER_NOT_AVAILABLE);
+  }
+  if (metadata->topics->err != RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) {
+    RETURN_IF_ERROR(ToStatus(metadata->topics->err));
+    return metadata->topics->partition_cnt;
+  }
+  RETURN_IF_ERROR(Within("cannot create the topic " + topic,
+                         CreateTopic(client, topic, metadata->broker_cnt, std::move(settings))));
+  return 1;
+}
+
+absl::StatusOr<Properties> DescribeTopic(rd_kafka_t* client, const std::string& topic) {
+  const std::unique_ptr<rd_kafka_ConfigResource_t, Destroy> resource(
+      rd_kafka_ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, topic.c_str()));
+  ASSIGN_OR_RETURN(const Event event, Ask(client, [&](rd_kafka_queue_t* queue) {
+                     rd_kafka_ConfigResource_t* only = resource.get();
+                     rd_kafka_DescribeConfigs(client, &only, 1, nullptr, queue);
+                   }));
+  size_t count = 0;
+  const rd_kafka_ConfigResource_t* described = *rd_kafka_DescribeConfigs_result_resources(
+      rd_kafka_event_DescribeConfigs_result(event.get()), &count);
+  RETURN_IF_ERROR(ToStatus(rd_kafka_ConfigResource_error(described)));
+  const rd_kafka_ConfigEntry_t** entries = rd_kafka_ConfigResource_configs(described, &count);
+  Properties settings;
+  for (const rd_kafka_ConfigEntry_t* entry : std::span(entries, count)) {
+    const char* value = rd_kafka_ConfigEntry_value(entry);
+    if (value != nullptr) settings[rd_kafka_ConfigEntry_name(entry)] = value;
+  }
+  return settings;
+}
+
+absl::StatusOr<Span> SpanOf(rd_kafka_t* client, const std::string& topic) {
+  int64_t begin = 0;
+  int64_t end = 0;
+  RETURN_IF_ERROR(ToStatus(
+      rd_kafka_query_watermark_offsets(client, topic.c_str(), 0, &begin, &end, kTimeoutMs)));
+  if (begin < 0 || end < begin) return ToStatus(RD_KAFKA_RESP_ERR_OFFSET_NOT_AVAILABLE);
+  return Span{static_cast<uint64_t>(begin), static_cast<uint64_t>(end)};
+}
+
+}  // namespace longtail::kafka

@@ -1,0 +1,75 @@
+#include "server/store/state.h"
+
+#include <spdlog/spdlog.h>
+
+#include "core/engine/fold.h"
+#include "server/store/encoding.h"
+
+namespace longtail {
+
+absl::StatusOr<std::unique_ptr<State>> State::Open(const Options& options) {
+  ASSIGN_OR_RETURN(auto database,
+                   Database::Open(Database::PathIn(options.directory), options.decision_bytes));
+  auto state = std::make_unique<State>(std::move(database), options);
+  ASSIGN_OR_RETURN(state->position_, LoadSnapshot(*state->database_, state->tenants_));
+  state->SetHorizon(state->position_.horizon);
+  // A purge may have been cut short.
+  RETURN_IF_ERROR(state->purge_.Start(state->tenants_, state->position_.time));
+  return state;
+}
+
+State::State(std::unique_ptr<Database> database, Options options)
+    : database_(std::move(database)),
+      options_(std::move(options)),
+      ledger_(*database_),
+      purge_(*database_, ledger_) {}
+
+absl::Status State::Settle() {
+  RETURN_IF_ERROR(broken_);
+  return ledger_.Commit();
+}
+
+absl::StatusOr<Outcome> State::Apply(Record record) {
+  RETURN_IF_ERROR(broken_);
+  ++position_.offset;
+  position_.time = record.time;
+  absl::StatusOr<Outcome> outcome = Fold(std::move(record), tenants_, ledger_);
+  if (!outcome.ok() && !absl::IsInvalidArgument(outcome.status())) {
+    broken_ = Within("writes are refused until the server restarts", outcome.status());
+    spdlog::error("{}", broken_.ToString());
+  }
+  return outcome;
+}
+
+absl::StatusOr<std::optional<Micros>> State::DueHorizon() const {
+  ASSIGN_OR_RETURN(const auto due, ledger_.DueHorizon(position_.time, options_.decision_bytes));
+  return due > position_.horizon ? due : std::nullopt;
+}
+
+void State::SetHorizon(Micros horizon) {
+  position_.horizon = std::max(position_.horizon, horizon);
+  ledger_.set_horizon(position_.horizon);
+}
+
+bool State::SnapshotIsDue() const {
+  constexpr uint64_t kLeastLogBytes = 128 << 20;
+  return logged_bytes_ >= std::max(kLeastLogBytes, snapshot_bytes_) ||
+         ((logged_bytes_ > 0 || purge_.is_owed()) &&
+          std::chrono::steady_clock::now() - snapshot_time_ > options_.snapshot_period);
+}
+
+absl::Status State::Snapshot() {
+  // After a failure, the next attempt comes a period later, and not at once.
+  logged_bytes_ = 1;
+  snapshot_time_ = std::chrono::steady_clock::now();
+  RETURN_IF_ERROR(Settle());
+  RETURN_IF_ERROR(database_->Flush());
+  ASSIGN_OR_RETURN(snapshot_bytes_, SaveSnapshot(*database_, tenants_, position_));
+  RETURN_IF_ERROR(database_->DropBefore(Database::kLog, BigEndian(position_.offset)));
+  logged_bytes_ = 0;
+  spdlog::debug("took a snapshot of {} bytes at offset {}", snapshot_bytes_, position_.offset);
+  RETURN_IF_ERROR(ledger_.DropExpired());
+  return purge_.Start(tenants_, position_.time);
+}
+
+}  // namespace longtail
