@@ -4,6 +4,4 @@ longtail_folder(report longtail_base)
 longtail_folder(cli longtail_cpp longtail_formats longtail_report CLI11::CLI11)
 
 add_executable(longtail cli/main.cc)
-# It only parses flags, and CLI11 is slow to optimise.
-set_source_files_properties(cli/main.cc PROPERTIES COMPILE_OPTIONS -O0)
 target_link_libraries(longtail PRIVATE longtail_cli ${JEMALLOC_LIBRARY})

@@ -13,6 +13,10 @@
 #include "server/http/http_listener.h"
 #include "server/runtime/node.h"
 
+// jemalloc gives back what a training pass has freed within seconds, even if the server is idle.
+extern "C" const char* malloc_conf;
+const char* malloc_conf = "background_thread:true,dirty_decay_ms:3000";
+
 namespace longtail {
 namespace {
 

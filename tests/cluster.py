@@ -17,7 +17,9 @@ KEY = "a-key-that-all-replicas-share"
 
 def free_ports(count):
     with ExitStack() as sockets:
-        bound = [sockets.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        bound = [
+            sockets.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)
+        ]
         return [held.getsockname()[1] for held in bound]
 
 

@@ -20,6 +20,7 @@ using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
 constexpr double kBucketRatio = 1.01;
+constexpr size_t kRemembered = 1024;  // Lists.
 constexpr size_t kMostInFlight = 100'000;
 
 class Load {
@@ -30,10 +31,12 @@ class Load {
       : stub_(channel), options_(options), flags_(flags), request_(request), users_(users) {}
 
   absl::StatusOr<LoadResult> Run() {
-    // One list first, which connects, and gives the clicks something to be on.
-    Send(Clock::now(), false);
-    Receive(false);
-    if (!result_.failures.empty()) return absl::UnavailableError(result_.first_failure);
+    // Some lists first, which connect, and give the clicks something to be on.
+    for (size_t i = 0; i < (*flags_.feedback > 0 ? kRemembered : 1); ++i) {
+      Send(Clock::now(), false);
+      Receive(false);
+      if (!result_.failures.empty()) return absl::UnavailableError(result_.first_failure);
+    }
     result_ = {};
     start_ = Clock::now();
     end_ = start_ + std::chrono::duration_cast<Clock::duration>(Seconds(flags_.seconds));
@@ -112,7 +115,6 @@ class Load {
 
   // Takes one answer, and perhaps makes another call. False once the queue has ended.
   bool Receive(bool replace) {
-    constexpr size_t kRemembered = 1024;
     void* tag = nullptr;
     if (bool ok = false; !queue_.Next(&tag, &ok)) return false;
     const std::unique_ptr<Call> call(static_cast<Call*>(tag));
@@ -128,10 +130,10 @@ class Load {
     }
     if (*flags_.feedback > 0 && call->list.items_size() > 0) {
       const auto shown = shown_.Write();
-      if (shown->size() < kRemembered) shown->emplace_back();
-      (*shown)[shown->size() < kRemembered ? shown->size() - 1
-                                           : result_.recommend.count() % kRemembered] = {
-          call->user, std::move(call->list)};
+      const bool full = shown->size() == kRemembered;
+      Shown& place =
+          full ? (*shown)[result_.recommend.count() % kRemembered] : shown->emplace_back();
+      place = {call->user, std::move(call->list)};
     }
     progress_.Update(Seconds(now - start_).count() / flags_.seconds);
     if (replace) Send(now, true);

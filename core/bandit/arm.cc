@@ -49,19 +49,14 @@ void Arm::Observe(std::span<const float> x, double weight, double reward) {
   // With v = A⁻¹x and k = 1 + weight·xᵀv: A⁻¹ −= weight·vvᵀ/k, θ += (reward − weight·θᵀx)·v/k.
   const size_t d = dimensions();
   const std::span<float> triangle = std::span(cache_).subspan(d);
-  std::vector<float> v(d);
-  for (size_t row = 0; row < d; ++row) {
-    const auto values = triangle.subspan(Triangle(row), row + 1);
-    v[row] = Dot(x.first(std::min(row + 1, x.size())), values);
-    if (row < x.size()) AddScaled(x[row], values.first(row), v);
-  }
+  absl::InlinedVector<float, 64> whole(x.begin(), x.end());
+  whole.resize(d);
+  absl::InlinedVector<float, 64> v(d);
+  MultiplySymmetric(triangle, whole, v);
   const double k = 1 + (weight * Dot(x, v));
   if (k > 100) return Solve(prior_);  // So large a step would cancel most of a float's digits.
   AddScaled(static_cast<float>((reward - (weight * Dot(x, theta()))) / k), v, cache_);
-  for (size_t row = 0; weight != 0 && row < d; ++row) {
-    AddScaled(static_cast<float>(-weight / k) * v[row], std::span(v).first(row + 1),
-              triangle.subspan(Triangle(row)));
-  }
+  if (weight != 0) AddOuter(static_cast<float>(-weight / k), v, triangle);
 }
 
 void Arm::Decay(double factor) {
@@ -73,8 +68,14 @@ void Arm::Decay(double factor) {
 void Arm::Solve(const Prior& prior) {
   prior_ = prior;
   updates_ = 0;
+  dimensions_ = evidence_.b.size();
   const auto d = static_cast<Eigen::Index>(dimensions());
   if (d == 0) return;
+  if (d == 1) {  // No context, and no need of Eigen's allocations.
+    const double inverted = 1 / ((evidence_.s[0] * (1 + 1e-12)) + prior.constant);
+    cache_ = {static_cast<float>(inverted * evidence_.b[0]), static_cast<float>(inverted)};
+    return;
+  }
   Eigen::MatrixXd a(d, d);
   const double* s = evidence_.s.data();
   for (Eigen::Index row = 0; row < d; ++row) {

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "core/bandit/context.h"
 
 namespace longtail {
@@ -47,17 +48,19 @@ class Arm {
   void Solve(const Prior& prior);
 
   const Evidence& evidence() const { return evidence_; }
-  size_t dimensions() const { return evidence_.b.size(); }
+  size_t dimensions() const { return dimensions_; }
   std::span<const float> theta() const { return std::span(cache_).first(dimensions()); }
   float InverseDiagonal(size_t k) const { return inverse()[Triangle(k) + k]; }
 
  private:
   std::span<const float> inverse() const { return std::span(cache_).subspan(dimensions()); }
 
+  // What Predict reads comes first, and with no context it is all here.
+  absl::InlinedVector<float, 2> cache_;  // θ, then the triangle of A⁻¹.
+  uint32_t dimensions_ = 0;
+  uint32_t updates_ = 0;  // Of the cache, since it was solved.
   Prior prior_;
   Evidence evidence_;
-  std::vector<float> cache_;  // θ, then the triangle of A⁻¹.
-  uint32_t updates_ = 0;      // Of the cache, since it was solved.
 };
 
 }  // namespace longtail

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/prefetch.h"
 #include "core/base/random.h"
 
 namespace longtail {
@@ -25,9 +26,21 @@ const Arm* Arms::Find(ItemIndex item) const {
   return found == places_.end() ? nullptr : &entries_[found->second].arm;
 }
 
-Arm::Estimate Arms::Predict(ItemIndex item, const Context& context) const {
-  const Arm* arm = Find(item);
-  return arm != nullptr ? arm->Predict(context) : Arm(state_.prior).Predict(context);
+// The arms are scattered in memory, so each step asks for all that the next will read.
+std::vector<Arm::Estimate> Arms::Predict(std::span<const ItemIndex> items,
+                                         const Context& context) const {
+  for (const ItemIndex item : items) places_.prefetch(item);
+  std::vector<const Arm*> arms(items.size());
+  for (size_t i = 0; i < items.size(); ++i) {
+    arms[i] = Find(items[i]);
+    __builtin_prefetch(arms[i]);
+  }
+  std::vector<Arm::Estimate> estimates(items.size(), Arm(state_.prior).Predict(context));
+  for (size_t i = 0; i < items.size(); ++i) {
+    if (i + 2 < items.size() && arms[i + 2] != nullptr) Prefetch(arms[i + 2]->theta());
+    if (arms[i] != nullptr) estimates[i] = arms[i]->Predict(context);
+  }
+  return estimates;
 }
 
 void Arms::Observe(ItemIndex item, std::span<const float> x, double weight, double reward) {

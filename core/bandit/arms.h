@@ -39,7 +39,8 @@ class Arms {
   // Null if the item has none.
   const Arm* Find(ItemIndex item) const;
 
-  Arm::Estimate Predict(ItemIndex item, const Context& context) const;
+  std::vector<Arm::Estimate> Predict(std::span<const ItemIndex> items,
+                                     const Context& context) const;
   void Observe(ItemIndex item, std::span<const float> x, double weight, double reward);
 
   // Advances the sweep in proportion to `showings`. `dispersion` is the rewards' variance for each

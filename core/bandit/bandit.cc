@@ -29,23 +29,37 @@ Bandit::Occasion Bandit::Prepare(const Attributes& context, double exploration) 
   return occasion;
 }
 
-Bandit::Outlook Bandit::Predict(ItemIndex item, std::span<const uint32_t> traits, float log_share,
-                                const Occasion& occasion) const {
-  const float p = occasion.context_effect * shared.curve.Reward(log_share);
-  if (arms.size() == 0) return {.shared = p, .mean = p, .bound = p};
-  Arm::Estimate inherited;
-  for (const uint32_t trait : traits) {
-    const Arm::Estimate estimate = trait_arms.Predict(ItemIndex{trait}, occasion.context);
-    inherited.mean += estimate.mean / static_cast<float>(traits.size());
-    inherited.variance += estimate.variance / static_cast<float>(traits.size() * traits.size());
-  }
-  const Arm::Estimate own = arms.Predict(item, occasion.context);
-  const float trait_factor = std::max(1 + inherited.mean, kLeastFactor);
-  const float factor = trait_factor * std::max(1 + own.mean, kLeastFactor);
-  const float width =
-      occasion.width * std::sqrt(inherited.variance + (trait_factor * trait_factor * own.variance));
+std::vector<Bandit::Outlook> Bandit::Predict(std::span<const ItemIndex> items,
+                                             const Rows<uint32_t>& traits,
+                                             std::span<const float> log_shares,
+                                             const Occasion& occasion) const {
+  const std::vector<Arm::Estimate> owns = arms.Predict(items, occasion.context);
+  std::vector<ItemIndex> all_traits;
+  for (const uint32_t trait : traits.values()) all_traits.push_back(ItemIndex{trait});
+  const std::vector<Arm::Estimate> of_traits = trait_arms.Predict(all_traits, occasion.context);
+  auto next_trait = of_traits.begin();
   const auto ceiling = static_cast<float>(shared.largest_reward);
-  return {p, factor, trait_factor, Bend(p * factor, ceiling), Bend(p * (factor + width), ceiling)};
+  const bool any_arms = arms.size() > 0;
+
+  std::vector<Outlook> outlooks(items.size());
+  for (size_t i = 0; i < items.size(); ++i) {
+    const float p = occasion.context_effect * shared.curve.Reward(log_shares[i]);
+    outlooks[i] = {.shared = p, .mean = p, .bound = p};
+    if (!any_arms) continue;
+    Arm::Estimate inherited;
+    for (size_t left = traits[i].size(), count = left; left > 0; --left, ++next_trait) {
+      inherited.mean += next_trait->mean / static_cast<float>(count);
+      inherited.variance += next_trait->variance / static_cast<float>(count * count);
+    }
+    const float trait_factor = std::max(1 + inherited.mean, kLeastFactor);
+    const float factor = trait_factor * std::max(1 + owns[i].mean, kLeastFactor);
+    const float width =
+        occasion.width *
+        std::sqrt(inherited.variance + (trait_factor * trait_factor * owns[i].variance));
+    outlooks[i] = {p, factor, trait_factor, Bend(p * factor, ceiling),
+                   Bend(p * (factor + width), ceiling)};
+  }
+  return outlooks;
 }
 
 float Bandit::Commonality() const {

@@ -8,6 +8,7 @@
 #include "core/bandit/arms.h"
 #include "core/bandit/feature_space.h"
 #include "core/bandit/reward_model.h"
+#include "core/base/rows.h"
 #include "core/base/time.h"
 
 namespace longtail {
@@ -56,8 +57,9 @@ struct Bandit {
 
   // `exploration` scales α, from 0 to 1.
   Occasion Prepare(const Attributes& context, double exploration) const;
-  Outlook Predict(ItemIndex item, std::span<const uint32_t> traits, float log_share,
-                  const Occasion& occasion) const;
+  // `traits` and `log_shares` are for the same items.
+  std::vector<Outlook> Predict(std::span<const ItemIndex> items, const Rows<uint32_t>& traits,
+                               std::span<const float> log_shares, const Occasion& occasion) const;
 
   // From 0 to 1: how much is left for all items to share. It falls as the learned prior shows that
   // arms differ widely by context, when they are better left to fit that by themselves.

@@ -37,7 +37,17 @@ class ItemSet {
     return true;
   }
 
+  void Intersect(const ItemSet& other) {
+    for (size_t word = 0; word < words_.size(); ++word) {
+      Remove(word, word < other.words_.size() ? ~other.words_[word] : ~uint64_t{0});
+    }
+  }
+
   void Unite(const ItemSet& other) {
+    if (size_ == 0) {
+      *this = other;
+      return;
+    }
     words_.resize(std::max(words_.size(), other.words_.size()));
     for (size_t word = 0; word < other.words_.size(); ++word) {
       if (const uint64_t added = other.words_[word] & ~words_[word]; added != 0) {
@@ -49,16 +59,8 @@ class ItemSet {
 
   void Subtract(const ItemSet& other) {
     for (size_t word = 0; word < std::min(words_.size(), other.words_.size()); ++word) {
-      if (const uint64_t removed = other.words_[word] & words_[word]; removed != 0) {
-        words_[word] ^= removed;
-        size_ -= std::popcount(removed);
-      }
+      Remove(word, other.words_[word]);
     }
-  }
-
-  // Items 16·block to 16·block + 15, as the low bits.
-  uint32_t Block16(size_t block) const {
-    return block / 4 < words_.size() ? (words_[block / 4] >> (block % 4 * 16)) & 0xffff : 0;
   }
 
   // The first member at or after `from`, going round to the start.
@@ -92,6 +94,13 @@ class ItemSet {
  private:
   static size_t Word(ItemIndex item) { return Raw(item) / 64; }
   static uint64_t Bit(ItemIndex item) { return uint64_t{1} << (Raw(item) % 64); }
+
+  void Remove(size_t word, uint64_t bits) {
+    if (const uint64_t removed = bits & words_[word]; removed != 0) {
+      words_[word] ^= removed;
+      size_ -= std::popcount(removed);
+    }
+  }
 
   std::vector<uint64_t> words_;
   size_t size_ = 0;

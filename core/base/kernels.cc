@@ -13,28 +13,68 @@ namespace longtail::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 using Floats = hn::CappedTag<float, kLanes>;
 
-float DotKernel(const float* a, const float* b, size_t n) {
+HWY_INLINE float DotKernel(const float* a, const float* b, size_t n) {
   const Floats d;
   const size_t lanes = hn::Lanes(d);
   auto even = hn::Zero(d);
   auto odd = hn::Zero(d);
   size_t i = 0;
+  // Four sums at a time hide the latency of a multiply-add.
+  for (auto third = even, fourth = even; i + (4 * lanes) <= n;) {
+    even = hn::MulAdd(hn::LoadU(d, a + i), hn::LoadU(d, b + i), even);
+    odd = hn::MulAdd(hn::LoadU(d, a + i + lanes), hn::LoadU(d, b + i + lanes), odd);
+    i += 2 * lanes;
+    third = hn::MulAdd(hn::LoadU(d, a + i), hn::LoadU(d, b + i), third);
+    fourth = hn::MulAdd(hn::LoadU(d, a + i + lanes), hn::LoadU(d, b + i + lanes), fourth);
+    i += 2 * lanes;
+    if (i + (4 * lanes) > n) even = hn::Add(even, hn::Add(third, fourth));
+  }
   for (; i + (2 * lanes) <= n; i += 2 * lanes) {
     even = hn::MulAdd(hn::LoadU(d, a + i), hn::LoadU(d, b + i), even);
     odd = hn::MulAdd(hn::LoadU(d, a + i + lanes), hn::LoadU(d, b + i + lanes), odd);
+  }
+  if (i + lanes <= n) {
+    even = hn::MulAdd(hn::LoadU(d, a + i), hn::LoadU(d, b + i), even);
+    i += lanes;
   }
   float sum = hn::GetLane(hn::SumOfLanes(d, hn::Add(even, odd)));
   for (; i < n; ++i) sum += a[i] * b[i];
   return sum;
 }
 
-void AddScaledKernel(float scale, const float* x, float* y, size_t n) {
+HWY_INLINE void AddScaledKernel(float scale, const float* x, float* y, size_t n) {
   const Floats d;
   size_t i = 0;
   for (; i + hn::Lanes(d) <= n; i += hn::Lanes(d)) {
     hn::StoreU(hn::MulAdd(hn::Set(d, scale), hn::LoadU(d, x + i), hn::LoadU(d, y + i)), d, y + i);
   }
   for (; i < n; ++i) y[i] += scale * x[i];
+}
+
+void AddOuterKernel(float scale, const float* x, float* row, size_t n) {
+  for (size_t r = 0; r < n; row += ++r) AddScaledKernel(scale * x[r], x, row, r + 1);
+}
+
+void MultiplySymmetricKernel(const float* row, const float* x, float* out, size_t n) {
+  std::fill_n(out, n, 0);
+  const float* first = row;
+  // Apart, since a vector load just after a scalar store to the same place is slow.
+  for (size_t r = 0; r < n; row += ++r) AddScaledKernel(x[r], row, out, r);
+  for (size_t r = 0; r < n; first += ++r) out[r] += DotKernel(first, x, r + 1);
+}
+
+size_t LargestSumKernel(const float* a, const float* b, size_t n) {
+  const Floats d;
+  const auto sum = [&](size_t i)
+                       HWY_ATTR { return hn::Add(hn::LoadU(d, a + i), hn::LoadU(d, b + i)); };
+  auto largest = sum(0);
+  for (size_t i = 0; i < n; i += hn::Lanes(d)) largest = hn::Max(largest, sum(i));
+  largest = hn::MaxOfLanes(d, largest);
+  for (size_t i = 0; i < n; i += hn::Lanes(d)) {
+    const intptr_t lane = hn::FindFirstTrue(d, hn::Eq(sum(i), largest));
+    if (lane >= 0) return i + lane;
+  }
+  return 0;
 }
 
 // With 1 + v = 2^e·m and s = (m − 1)/(m + 1) ≤ 1/3: ln(1 + v) = e·ln 2 + 2·(s + s³/3 + s⁵/5 + …).
@@ -56,15 +96,19 @@ void Log1pKernel(float* values, size_t n) {
   }
 }
 
-void ClampRowsKernel(const float* floors, Matrix& matrix) {
+void ClampAndWeighKernel(const float* floors, const float* weights, Matrix& matrix, float* dots) {
   const Floats d;
   const size_t rows = matrix.rows();
   const size_t stride = matrix.stride();
   for (size_t r = 0; r < rows; ++r) {
     float* row = matrix[r].data();
+    auto sum = hn::Zero(d);
     for (size_t c = 0; c < stride; c += hn::Lanes(d)) {
-      hn::Store(hn::Max(hn::Load(d, row + c), hn::LoadU(d, floors + c)), d, row + c);
+      const auto clamped = hn::Max(hn::Load(d, row + c), hn::LoadU(d, floors + c));
+      hn::Store(clamped, d, row + c);
+      sum = hn::MulAdd(clamped, hn::LoadU(d, weights + c), sum);
     }
+    dots[r] = hn::GetLane(hn::SumOfLanes(d, sum));
   }
 }
 
@@ -119,8 +163,11 @@ namespace longtail {
 
 HWY_EXPORT(DotKernel);
 HWY_EXPORT(AddScaledKernel);
+HWY_EXPORT(LargestSumKernel);
 HWY_EXPORT(Log1pKernel);
-HWY_EXPORT(ClampRowsKernel);
+HWY_EXPORT(AddOuterKernel);
+HWY_EXPORT(MultiplySymmetricKernel);
+HWY_EXPORT(ClampAndWeighKernel);
 HWY_EXPORT(MultiplyKernel);
 
 float Dot(std::span<const float> a, std::span<const float> b) {
@@ -131,12 +178,26 @@ void AddScaled(float scale, std::span<const float> x, std::span<float> y) {
   HWY_DYNAMIC_DISPATCH(AddScaledKernel)(scale, x.data(), y.data(), x.size());
 }
 
+size_t LargestSum(std::span<const float> a, std::span<const float> b) {
+  return HWY_DYNAMIC_DISPATCH(LargestSumKernel)(a.data(), b.data(), a.size());
+}
+
 void Log1p(std::span<float> values) {
   HWY_DYNAMIC_DISPATCH(Log1pKernel)(values.data(), values.size());
 }
 
-void ClampRows(std::span<const float> floors, Matrix& matrix) {
-  HWY_DYNAMIC_DISPATCH(ClampRowsKernel)(floors.data(), matrix);
+void AddOuter(float scale, std::span<const float> x, std::span<float> triangle) {
+  HWY_DYNAMIC_DISPATCH(AddOuterKernel)(scale, x.data(), triangle.data(), x.size());
+}
+
+void MultiplySymmetric(std::span<const float> triangle, std::span<const float> x,
+                       std::span<float> out) {
+  HWY_DYNAMIC_DISPATCH(MultiplySymmetricKernel)(triangle.data(), x.data(), out.data(), x.size());
+}
+
+void ClampAndWeigh(std::span<const float> floors, std::span<const float> weights, Matrix& matrix,
+                   std::span<float> dots) {
+  HWY_DYNAMIC_DISPATCH(ClampAndWeighKernel)(floors.data(), weights.data(), matrix, dots.data());
 }
 
 void Multiply(const Matrix& a, const Matrix& b, Matrix& out) {

@@ -13,11 +13,21 @@ float Dot(std::span<const float> a, std::span<const float> b);
 // y += scale·x over the length of `x`; `y` is at least as long.
 void AddScaled(float scale, std::span<const float> x, std::span<float> y);
 
+// For a symmetric matrix that is stored as its lower triangle, row by row: M += scale·xxᵀ, and
+// out = M·x. `x` has a value for each row.
+void AddOuter(float scale, std::span<const float> x, std::span<float> triangle);
+void MultiplySymmetric(std::span<const float> triangle, std::span<const float> x,
+                       std::span<float> out);
+
+// The place of the largest a + b, over a multiple of kLanes values.
+size_t LargestSum(std::span<const float> a, std::span<const float> b);
+
 // v = ln(1 + v) for v ≥ 0, within 1e-4, over a multiple of kLanes values.
 void Log1p(std::span<float> values);
 
-// v = max(v, floor) in each row.
-void ClampRows(std::span<const float> floors, Matrix& matrix);
+// Sets v = max(v, floor) in each row, and gives each row's dot product with `weights`.
+void ClampAndWeigh(std::span<const float> floors, std::span<const float> weights, Matrix& matrix,
+                   std::span<float> dots);
 
 // out = a·b, for a: m×k, b: k×n, out: m×n, where k = b.rows() and m = out.rows().
 void Multiply(const Matrix& a, const Matrix& b, Matrix& out);

@@ -1,18 +1,22 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string_view>
 #include <vector>
 
 #include "absl/container/btree_set.h"
+#include "core/base/guarded.h"
 #include "core/base/item_set.h"
 #include "core/catalog/filter.h"
 
 namespace longtail {
 
-// Finds items by their attributes, in time that grows with the number found. Not thread-safe.
+// Finds items by their attributes. A condition costs time for each item that it matches, except
+// that the latest wide ones are kept as sets. Any number of threads may select while none edits.
 class AttributeIndex {
  public:
+  // Remove takes all that Add was given for the item.
   void Add(ItemIndex item, const Attributes& attributes);
   void Remove(ItemIndex item, const Attributes& attributes);
 
@@ -32,10 +36,24 @@ class AttributeIndex {
     }
   };
 
+  struct Condition {
+    bool Matches(const Entry& entry) const {
+      return entry.term == term && least <= entry.number && entry.number <= most;
+    }
+    bool operator==(const Condition&) const = default;
+
+    uint64_t term = 0;
+    double least = 0;
+    double most = 0;
+  };
+
+  using Sets = std::vector<std::pair<Condition, ItemSet>>;  // Oldest first.
+
   static Entry EntryOf(std::string_view name, const AttributeValue& value, ItemIndex item);
-  void Gather(uint64_t term, double least, double most, const ItemSet& among, ItemSet& found) const;
+  void Gather(const Condition& condition, ItemSet& found) const;
 
   absl::btree_set<Entry> entries_;
+  std::unique_ptr<Guarded<Sets>> wide_ = std::make_unique<Guarded<Sets>>();
 };
 
 }  // namespace longtail

@@ -3,37 +3,71 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/prefetch.h"
+
 namespace longtail {
 namespace {
 
 // A user's vector stays in cache for this many steps.
-constexpr size_t kStepsPerVisit = 8;
+constexpr size_t kStepsPerVisit = kDrawnTogether;
 constexpr size_t kStepsPerFlush = 512;
+constexpr size_t kPrefetched = 128;  // Of a user's items.
 
 // Confidences this close differ only by the moment at which their events were imported.
 bool Differ(float a, float b) { return std::abs(a - b) > 1e-3F * (std::abs(a) + std::abs(b)); }
 
 }  // namespace
 
+void Ebprc::Draw(UserIndex user, size_t count, std::span<const ScoredItem> touched,
+                 const auto& pick) {
+  constexpr int kTries = 4;
+  Random random = random_;  // A copy, which can stay in a register.
+  std::array<ItemIndex, kDrawnTogether> untouched{};
+  count = std::min(count, DrawUntouched(touched, factors_.items.rows(), random, untouched));
+  for (size_t n = 0; n < count; ++n) {
+    const std::optional<ItemIndex> liked = pick(n, random);
+    if (!liked) continue;
+    Step& step = steps_.emplace_back();
+    step.user = user;
+    step.i = *liked;
+    step.j = untouched[n];
+    for (int tries = 0; rule_.lambda > 0 && tries < kTries; ++tries) {
+      const std::array pair = {touched[random.Below(touched.size())],
+                               touched[random.Below(touched.size())]};
+      if (!Differ(pair[0].score, pair[1].score)) continue;
+      const size_t higher = pair[1].score > pair[0].score ? 1 : 0;
+      step.p = pair[higher].item;
+      step.q = pair[1 - higher].item;
+      break;
+    }
+  }
+  random_ = random;
+}
+
 void Ebprc::Train(const Preferences& preferences, size_t epochs, const std::stop_token& stop) {
   struct Visit {
     UserIndex user;
     uint32_t steps;
+    std::span<const ItemIndex> liked;
+    std::span<const ScoredItem> touched;
   };
   std::vector<Visit> visits;
   for (uint32_t user = 0; user < preferences.liked.size(); ++user) {
     for (size_t left = preferences.liked[user].size(); left > 0; left -= visits.back().steps) {
-      visits.push_back({UserIndex{user}, static_cast<uint32_t>(std::min(left, kStepsPerVisit))});
+      visits.push_back({UserIndex{user}, static_cast<uint32_t>(std::min(left, kStepsPerVisit)),
+                        preferences.liked[user], preferences.touched[user]});
     }
   }
   for (size_t epoch = 0; epoch < epochs; ++epoch) {
     random_.Shuffle(visits);
-    for (const Visit& visit : visits) {
-      const auto liked = preferences.liked[Raw(visit.user)];
-      const auto touched = preferences.touched[Raw(visit.user)];
-      for (uint32_t step = 0; step < visit.steps; ++step) {
-        Draw(visit.user, liked[random_.Below(liked.size())], touched);
-      }
+    for (size_t v = 0; v < visits.size(); ++v) {
+      const Visit& soon = visits[std::min(v + 2, visits.size() - 1)];
+      Prefetch(soon.liked.first(std::min(kPrefetched, soon.liked.size())));
+      Prefetch(soon.touched.first(std::min(kPrefetched, soon.touched.size())));
+      const Visit& visit = visits[v];
+      Draw(visit.user, visit.steps, visit.touched, [&](size_t /*step*/, Random& random) {
+        return std::optional(visit.liked[random.Below(visit.liked.size())]);
+      });
       if (steps_.size() < kStepsPerFlush) continue;
       Flush();
       if (stop.stop_requested()) return;
@@ -45,30 +79,21 @@ void Ebprc::Train(const Preferences& preferences, size_t epochs, const std::stop
 void Ebprc::Learn(UserIndex user, ItemIndex item, std::span<const ScoredItem> touched) {
   // Half the steps go to the new item. The rest rehearse the user's others, so they are not lost.
   const auto own = std::ranges::lower_bound(touched, item, {}, &ScoredItem::item);
-  for (size_t step = 0; step < kStepsPerVisit; ++step) {
-    const ScoredItem& liked = step % 2 == 0 ? *own : touched[random_.Below(touched.size())];
-    if (liked.score > 0) Draw(user, liked.item, touched);
-  }
+  Draw(user, kStepsPerVisit, touched, [&](size_t step, Random& random) {
+    const ScoredItem& liked = step % 2 == 0 ? *own : touched[random.Below(touched.size())];
+    return liked.score > 0 ? std::optional(liked.item) : std::nullopt;
+  });
   Flush();
 }
 
-void Ebprc::Draw(UserIndex user, ItemIndex liked, std::span<const ScoredItem> touched) {
-  const auto untouched = DrawUntouched(touched, factors_.items.rows(), random_);
-  if (!untouched) return;
-  Step& step = steps_.emplace_back(Step{.user = user, .i = liked, .j = *untouched});
-  constexpr int kTries = 4;
-  for (int tries = 0; rule_.lambda > 0 && tries < kTries; ++tries) {
-    const ScoredItem& a = touched[random_.Below(touched.size())];
-    const ScoredItem& b = touched[random_.Below(touched.size())];
-    if (!Differ(a.score, b.score)) continue;
-    step.p = a.score > b.score ? a.item : b.item;
-    step.q = a.score > b.score ? b.item : a.item;
-    return;
-  }
-}
-
+// Users take turns, so that the steps which are taken together are not one user's.
 void Ebprc::Flush() {
-  Descend(steps_, rule_, factors_);
+  interleaved_.resize(steps_.size());
+  auto next = interleaved_.begin();
+  for (size_t turn = 0; turn < kStepsPerVisit; ++turn) {
+    for (size_t n = turn; n < steps_.size(); n += kStepsPerVisit) *next++ = steps_[n];
+  }
+  Descend(interleaved_, rule_, factors_);
   steps_.clear();
 }
 

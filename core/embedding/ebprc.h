@@ -34,12 +34,14 @@ class Ebprc {
   Factors& factors() { return factors_; }
 
  private:
-  void Draw(UserIndex user, ItemIndex liked, std::span<const ScoredItem> touched);
+  // Up to `count` steps, each for the item that `pick` gives for its number, if it gives one.
+  void Draw(UserIndex user, size_t count, std::span<const ScoredItem> touched, const auto& pick);
   void Flush();
 
   StepRule rule_;
   Random random_;
   Factors factors_;
+  std::vector<Step> interleaved_;
   std::vector<Step> steps_;  // Drawn ahead, so that their vectors can be prefetched.
 };
 

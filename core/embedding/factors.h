@@ -39,6 +39,9 @@ struct StepRule {
   float l2 = 0.01F;
 };
 
+// So many steps take their sizes from the same factors, which lets the processor overlap them.
+inline constexpr size_t kStepsTogether = 8;
+
 // For each step in turn, descends ln(1 + exp(−z)) + l2/2·‖parameters of the step‖², where
 // z = λ·(x_up − x_uq) + (1 − λ)·(x_ui − x_uj).
 void Descend(std::span<const Step> steps, const StepRule& rule, Factors& factors);

@@ -5,12 +5,26 @@
 namespace longtail {
 namespace {
 
-// A binary search without branches: its outcomes are random, so branches would mispredict.
-bool Contains(std::span<const ScoredItem> sorted, ItemIndex item) {
-  if (sorted.empty()) return false;
-  const ScoredItem* base = sorted.data();
-  for (size_t n = sorted.size(); n > 1; n -= n / 2) base += base[n / 2].item <= item ? n / 2 : 0;
-  return base->item == item;
+// Fills `drawn` with random items, and moves those that are not in `sorted` to its front. The
+// binary searches go in step and have no branches, since their outcomes are random.
+template <size_t N>
+size_t TryUntouched(std::span<const ScoredItem> sorted, size_t items, Random& random,
+                    std::array<ItemIndex, N>& drawn) {
+  for (ItemIndex& item : drawn) item = ItemIndex{random.Below(items)};
+  if (sorted.empty()) return N;
+  std::array<uint32_t, N> places{};
+  for (uint32_t n = sorted.size(); n > 1; n -= n / 2) {
+#pragma GCC unroll 8
+    for (size_t k = 0; k < N; ++k) {
+      places[k] += (n / 2) & -static_cast<uint32_t>(sorted[places[k] + (n / 2)].item <= drawn[k]);
+    }
+  }
+  size_t found = 0;
+  for (size_t k = 0; k < N; ++k) {
+    drawn[found] = drawn[k];
+    found += sorted[places[k]].item != drawn[k] ? 1 : 0;
+  }
+  return found;
 }
 
 }  // namespace
@@ -35,10 +49,19 @@ std::optional<ItemIndex> DrawUntouched(std::span<const ScoredItem> touched, size
                                        Random& random) {
   constexpr int kTries = 8;
   for (int tries = 0; tries < kTries; ++tries) {
-    const ItemIndex item{random.Below(items)};
-    if (!Contains(touched, item)) return item;
+    std::array<ItemIndex, 1> drawn{};
+    if (TryUntouched(touched, items, random, drawn) == 1) return drawn[0];
   }
   return std::nullopt;
+}
+
+size_t DrawUntouched(std::span<const ScoredItem> touched, size_t items, Random& random,
+                     std::array<ItemIndex, kDrawnTogether>& drawn) {
+  size_t found = TryUntouched(touched, items, random, drawn);
+  for (size_t missing = drawn.size() - found; missing > 0; --missing) {
+    if (const auto item = DrawUntouched(touched, items, random)) drawn[found++] = *item;
+  }
+  return found;
 }
 
 }  // namespace longtail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <vector>
@@ -23,5 +24,10 @@ struct Preferences {
 // An item below `items` that is not in `touched`, unless a few tries find none.
 std::optional<ItemIndex> DrawUntouched(std::span<const ScoredItem> touched, size_t items,
                                        Random& random);
+
+// The same for several at once, which is much quicker. Returns how many it found.
+inline constexpr size_t kDrawnTogether = 8;
+size_t DrawUntouched(std::span<const ScoredItem> touched, size_t items, Random& random,
+                     std::array<ItemIndex, kDrawnTogether>& drawn);
 
 }  // namespace longtail

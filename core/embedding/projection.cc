@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/base/kernels.h"
+#include "core/base/prefetch.h"
 
 namespace longtail {
 
@@ -27,8 +28,11 @@ Projection::Projection(const Matrix& items) : inverse_(items.stride(), items.str
 std::vector<float> Projection::Project(const Profile& profile, const Matrix& items) const {
   constexpr size_t kRecent = 256;
   std::vector<float> sum(items.stride());
-  for (const Affinity& affinity :
-       std::span(profile.items).first(std::min(kRecent, profile.items.size()))) {
+  const auto recent = std::span(profile.items).first(std::min(kRecent, profile.items.size()));
+  for (const Affinity& affinity : recent) {
+    if (Raw(affinity.item) < items.rows()) Prefetch(items[Raw(affinity.item)]);
+  }
+  for (const Affinity& affinity : recent) {
     if (affinity.confidence <= 0 || Raw(affinity.item) >= items.rows()) continue;
     AddScaled(std::sqrt(affinity.confidence), items[Raw(affinity.item)], sum);
   }

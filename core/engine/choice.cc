@@ -17,11 +17,8 @@ void Choice::Appraise(const Bandit& bandit) {
   const Bandit::Occasion occasion = bandit.Prepare(brief_.context, exploration);
   context_effect_ = occasion.context_effect;
   curve_ = bandit.shared.curve;
-  outlooks_.reserve(candidates_.open);
-  for (size_t c = 0; c < candidates_.open; ++c) {
-    outlooks_.push_back(
-        bandit.Predict(candidates_.items[c], candidates_.traits[c], log_shares_[c], occasion));
-  }
+  outlooks_ = bandit.Predict(std::span(candidates_.items).first(candidates_.open),
+                             candidates_.traits, log_shares_, occasion);
 }
 
 void Choice::Price(const Exposure& exposure, Random& explorer) {
@@ -67,6 +64,10 @@ void Choice::Select(uint64_t seed) {
 }
 
 Decision Choice::Record(const Catalog& catalog) const {
+  for (const Selection::Pick& pick : selection_.picks) {
+    const ItemIndex item = candidates_.items[pick.offer];
+    if (Raw(item) < Candidates::kUnknown) __builtin_prefetch(&catalog[item]);
+  }
   Decision decision{
       .id = brief_.query.recommendation_id,
       .visitor = brief_.visitor,

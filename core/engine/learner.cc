@@ -1,6 +1,7 @@
 #include "core/engine/learner.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 namespace longtail {
@@ -27,16 +28,17 @@ bool Learner::NeedsRefit() const {
 }
 
 void Learner::Absorb() {
+  std::map<UserIndex, std::vector<ItemIndex>> touched;
   const std::vector<Touch> touches = std::exchange(*tenant_.touches.Write(), {});
-  for (const Touch& touch : touches) {
+  for (const Touch& touch : touches) touched[touch.user].push_back(touch.item);
+  for (const auto& [user, items] : touched) {
     Profile profile;
     {
       const auto histories = tenant_.histories.Read();
       const Timeline& timeline = histories->timeline();
-      profile =
-          Summarize(histories->Of(touch.user), trainer_.confidence(), timeline, timeline.latest());
+      profile = Summarize(histories->Of(user), trainer_.confidence(), timeline, timeline.latest());
     }
-    trainer_.Learn(touch.user, touch.item, profile);
+    trainer_.Learn(user, items, profile);
     absorbed_ = true;
   }
 }

@@ -46,9 +46,8 @@ std::vector<float> Blend::Score(const Matrix& signals, Matrix& units) const {
   if (units.stride() != kUnits) units = Matrix(0, kUnits);
   units.Resize(signals.rows());
   Multiply(signals, input, units);
-  ClampRows(kFloors, units);
   std::vector<float> scores(signals.rows());
-  for (size_t c = 0; c < scores.size(); ++c) scores[c] = Dot(output, units[c]);
+  ClampAndWeigh(kFloors, output, units, scores);
   return scores;
 }
 

@@ -14,9 +14,11 @@ using Row = std::span<float>;
 template <typename Count>
 void FillCounts(const PerBehavior<Count>& counts, Signal first, Row row) {
   constexpr size_t kRefusals = Raw(Behavior::kPurchase) + 1;
-  for (size_t b = 0; b < kBehaviors; ++b) {
-    row[first + std::min(b, kRefusals)] += static_cast<float>(counts[b]);
-  }
+  uint32_t refusals = 0;
+  for (size_t b = kRefusals; b < kBehaviors; ++b) refusals += counts[b];
+#pragma GCC unroll 5
+  for (size_t b = 0; b < kRefusals; ++b) row[first + b] = static_cast<float>(counts[b]);
+  row[first + kRefusals] = static_cast<float>(refusals);
 }
 
 void FillOwn(const Affinity& own, const Profile& profile, Row row) {
@@ -109,6 +111,8 @@ Matrix ComputeSignals(const Retrieval& retrieval, std::span<const ItemIndex> can
   const Company relative = {8 / best.any, 8 / best.goal, 8 / best.recent};
 
   Matrix signals(candidates.size(), kSignals);
+  const Trends& trends = *sources.trends;
+  const bool any_traits = sources.traits->size() > 0;
   for (size_t c = 0; c < candidates.size(); ++c) {
     const ItemIndex item = candidates[c];
     const Row row = signals[c];
@@ -122,8 +126,8 @@ Matrix ComputeSignals(const Retrieval& retrieval, std::span<const ItemIndex> can
     row[kRelativeAny] = relative.any * company.any;
     row[kRelativeGoal] = relative.goal * company.goal;
     row[kRelativeRecent] = relative.recent * company.recent;
-    FillItem((*sources.trends)[item], tallies[c], sources.goal, row);
-    FillTraits(retrieval, item, row);
+    FillItem(trends[item], tallies[c], sources.goal, row);
+    if (any_traits) FillTraits(retrieval, item, row);
   }
   Log1p(signals.values());
   for (size_t c = 0; c < candidates.size(); ++c) signals[c][kConstant] = 1;

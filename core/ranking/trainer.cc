@@ -84,16 +84,19 @@ void Trainer::Derive(const Histories& log, const Inventory& inventory) {
   model_.sources.baskets = BuildBaskets(log, model_.sources.goal, {});
 }
 
-void Trainer::Learn(UserIndex user, ItemIndex item, const Profile& profile) {
-  const auto own = std::ranges::find(profile.items, item, &Affinity::item);
-  if (own == profile.items.end()) return;  // Erased since.
+void Trainer::Learn(UserIndex user, std::span<const ItemIndex> items, const Profile& profile) {
+  if (profile.items.empty()) return;  // Erased since.
   Preferences preferences;
   preferences.Append(profile);
   ebprc_.Grow(Raw(user) + 1, Raw(preferences.touched[0].back().item) + 1);
-  ebprc_.Learn(user, item, preferences.touched[0]);
-  embeddings_moved_ = true;
-  if (own->confidence > 0 && own->Reached(Behavior::kView) == 1) {
-    model_.sources.neighbors.Learn(item, preferences.liked[0]);
+  for (const ItemIndex item : items) {
+    const auto own = std::ranges::find(profile.items, item, &Affinity::item);
+    if (own == profile.items.end()) continue;
+    ebprc_.Learn(user, item, preferences.touched[0]);
+    moved_.push_back(item);
+    if (own->confidence > 0 && own->Reached(Behavior::kView) == 1) {
+      model_.sources.neighbors.Learn(item, preferences.liked[0]);
+    }
   }
 }
 
@@ -103,9 +106,11 @@ void Trainer::Describe(const Inventory& inventory) {
 }
 
 Model Trainer::Publish() {
-  if (std::exchange(embeddings_moved_, false)) {
-    model_.sources.embeddings = std::make_shared<Embeddings>(ebprc_.factors().items);
-  }
+  if (cells_ && moved_.empty()) return model_;
+  const Matrix& items = ebprc_.factors().items;
+  if (!cells_) cells_ = GroupForSearch(items, seed_);
+  cells_->Place(items, std::exchange(moved_, {}));
+  model_.sources.embeddings = std::make_shared<Embeddings>(items, *cells_);
   return model_;
 }
 
@@ -133,7 +138,7 @@ void Trainer::Pass(const Histories& log, const Inventory& inventory, size_t epoc
   const Preferences preferences = Survey(log, inventory);
   ebprc_.Grow(log.users(), log.items());
   ebprc_.Train(preferences, epochs, stop);
-  embeddings_moved_ = true;
+  cells_.reset();
   model_.sources.neighbors = Neighbors::Build(preferences.liked, log.items(), stop);
 }
 

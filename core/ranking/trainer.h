@@ -37,8 +37,8 @@ class Trainer {
   // baskets.
   void Derive(const Histories& log, const Inventory& inventory);
 
-  // Learns from one new action, given its user's profile with that action in it.
-  void Learn(UserIndex user, ItemIndex item, const Profile& profile);
+  // Learns from a user's new actions on these items, given their profile with those in it.
+  void Learn(UserIndex user, std::span<const ItemIndex> items, const Profile& profile);
 
   void Describe(const Inventory& inventory);
 
@@ -57,7 +57,8 @@ class Trainer {
   uint64_t seed_;
   Ebprc ebprc_;
   Model model_;
-  bool embeddings_moved_ = false;
+  std::optional<Cells> cells_;    // Unset once a pass has moved every vector.
+  std::vector<ItemIndex> moved_;  // Learned about, since the embeddings were published.
 };
 
 }  // namespace longtail

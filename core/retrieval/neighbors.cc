@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/prefetch.h"
 #include "core/base/top_items.h"
 
 namespace longtail {
@@ -54,6 +55,7 @@ Neighbors Neighbors::Build(const Rows<ItemIndex>& liked, size_t items,
   for (uint32_t item = 0; item < items && !stop.stop_requested(); ++item) {
     if (fans[item].empty()) continue;
     size_t count = 0;
+    for (const uint32_t user : fans[item]) __builtin_prefetch(recent[user].data());
     for (const uint32_t user : fans[item]) {
       const float weight = weights[user];
       for (const ItemIndex other : recent[user]) {
@@ -94,6 +96,15 @@ void Neighbors::Learn(ItemIndex item, std::span<const ItemIndex> liked) {
 const Neighbors::Row& Neighbors::operator[](ItemIndex item) const {
   static const Row kNone;
   return Raw(item) < rows_.size() && rows_[Raw(item)] ? *rows_[Raw(item)] : kNone;
+}
+
+// Each loop asks for all that the next will read.
+void Neighbors::Prefetch(std::span<const ItemIndex> items) const {
+  for (const ItemIndex item : items) {
+    if (Raw(item) < rows_.size()) __builtin_prefetch(&rows_[Raw(item)]);
+  }
+  for (const ItemIndex item : items) __builtin_prefetch(&(*this)[item]);
+  for (const ItemIndex item : items) longtail::Prefetch(std::span((*this)[item].similar));
 }
 
 void Neighbors::Set(ItemIndex item, Row row) {

@@ -29,6 +29,8 @@ class Neighbors {
   void Learn(ItemIndex item, std::span<const ItemIndex> liked);
 
   const Row& operator[](ItemIndex item) const;
+  // Starts to bring these items' rows into the cache.
+  void Prefetch(std::span<const ItemIndex> items) const;
   void Set(ItemIndex item, Row row);
   size_t size() const { return rows_.size(); }
 

@@ -53,7 +53,10 @@ Retrieval::Retrieval(const Sources& sources, const Profile& profile)
 
 Retrieval::~Retrieval() {
   for (const Affinity& affinity : profile_.items) scratch_.places[Raw(affinity.item)] = 0;
-  for (size_t i = 0; i < scratch_.met_count; ++i) scratch_.company[Raw(scratch_.met[i])] = {};
+  const std::span<Company> companies = scratch_.company;
+  for (const ItemIndex item : std::span(scratch_.met).first(scratch_.met_count)) {
+    companies[Raw(item)] = {};
+  }
   for (const uint32_t trait : scratch_.tasted) scratch_.tastes[trait] = 0;
   scratch_.tasted.clear();
 }
@@ -65,21 +68,21 @@ void Retrieval::GatherCompany() {
   ItemIndex* met = scratch_.met.data();
   size_t count = 0;
   float place = 0;
-  // The rows are scattered in memory, so all are asked for before the first is read.
-  for (const Affinity& voter : Voters(profile_)) {
-    Prefetch(std::span(sources_.neighbors[voter.item].similar));
-  }
+  std::array<ItemIndex, kVoters> voters{};
+  std::ranges::transform(Voters(profile_), voters.begin(), &Affinity::item);
+  sources_.neighbors.Prefetch(std::span(voters).first(Voters(profile_).size()));
   for (const Affinity& voter : Voters(profile_)) {
     if (voter.confidence <= 0) continue;
-    const Company vote = {.any = std::sqrt(voter.lasting),
-                          .goal = voter.Reached(sources_.goal) > 0 ? 1.0F : 0.0F,
-                          .recent = std::min(voter.confidence, 2.0F) * 3 / (3 + place++)};
+    // A Company's four numbers, added in one instruction.
+    using Four = float __attribute__((vector_size(16)));
+    const Four vote = {std::sqrt(voter.lasting), voter.Reached(sources_.goal) > 0 ? 1.0F : 0.0F,
+                       std::min(voter.confidence, 2.0F) * 3 / (3 + place++), 0};
     for (const auto [item, similarity] : sources_.neighbors[voter.item].similar) {
-      const Company sum = company[Raw(item)];
+      Company& sum = company[Raw(item)];
       met[count] = item;
-      count += sum.votes == 0 ? 1 : 0;
-      company[Raw(item)] = {sum.any + (vote.any * similarity), sum.goal + (vote.goal * similarity),
-                            sum.recent + (vote.recent * similarity), sum.votes + 1};
+      count += std::bit_cast<uint32_t>(sum.votes) == 0 ? 1 : 0;
+      sum = std::bit_cast<Company>(std::bit_cast<Four>(sum) +
+                                   ((vote * similarity) + Four{0, 0, 0, 1}));
     }
   }
   scratch_.met_count = count;
@@ -121,8 +124,9 @@ void Retrieval::Collect(size_t count, Haul& haul) const {
   haul.TakeAll(std::move(own).TakeUnsorted(), Source::kHistory);
 
   TopItems neighbors(std::max(kNeighborItems, count), 0);
+  const std::span<const Company> companies = scratch_.company;
   for (const ItemIndex item : std::span(scratch_.met).first(scratch_.met_count)) {
-    const Company& company = scratch_.company[Raw(item)];
+    const Company& company = companies[Raw(item)];
     const float score = company.any + company.goal + company.recent;
     if (score > neighbors.threshold() && eligible.Contains(item)) neighbors.Offer(item, score);
   }

@@ -2,21 +2,13 @@
 
 #include <memory>
 
-#include "core/embedding/projection.h"
 #include "core/history/profile.h"
-#include "core/retrieval/embedding_index.h"
+#include "core/retrieval/embeddings.h"
 #include "core/retrieval/neighbors.h"
 #include "core/retrieval/traits.h"
 #include "core/retrieval/trends.h"
 
 namespace longtail {
-
-struct Embeddings {
-  explicit Embeddings(Matrix items) : projection(items), index(std::move(items)) {}
-
-  Projection projection;
-  EmbeddingIndex index;
-};
 
 // What training has learned about the items. Any part may know fewer items than the catalogue
 // has by now. Copies share the large parts, none of which is ever null.

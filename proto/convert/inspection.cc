@@ -19,7 +19,7 @@ void AddArm(const std::string& scenario, const Bandit& bandit, ItemIndex item,
   out.set_expected_reward(arm->evidence().s[0]);
   out.set_reward(std::max(0.0, arm->evidence().s[0] + arm->evidence().b[0]));
   const Bandit::Occasion occasion = bandit.Prepare({}, 0);
-  out.set_factor(bandit.Predict(item, {}, 0, occasion).factor);
+  out.set_factor(bandit.Predict({&item, 1}, {}, std::array{0.0F}, occasion)[0].factor);
   out.set_uncertainty(std::sqrt(bandit.Noise() * arm->Predict(occasion.context).variance));
 }
 

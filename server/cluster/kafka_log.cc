@@ -120,7 +120,8 @@ bool KafkaLog::Advance() {
   }
   const Watch::Verdict verdict = watch_.verdict();
   if (verdict.expired) health_.Write()->fatal.Update(verdict.status);
-  const absl::Status settled = state_.Settle();
+  absl::Status settled = state_.Settle();
+  if (!settled.ok() && state_.Mend().ok()) settled = absl::OkStatus();
   health_.Write()->writable = settled;
   if (const absl::Status writable = health().writable; !writable.ok()) {
     reader_.reset();

@@ -174,6 +174,12 @@ absl::StatusOr<Started> Start(StartOptions options) {
   RETURN_IF_ERROR(Within(place, restored.status()));
   options.new_log |= *restored;
   auto opened = OpenOwn(options.state);
+  if (absl::IsDataLoss(opened.status())) {
+    return absl::DataLossError(
+        absl::StrCat(place, ": ", opened.status().message(), ". It is damaged: ",
+                     options.kafka ? "start this replica with an empty one"
+                                   : "`longtail restore` a backup into a new one"));
+  }
   RETURN_IF_ERROR(Within(place, opened.status()));
   Started started{*std::move(opened)};
   ASSIGN_OR_RETURN(started.log, options.kafka ? StartReplica(options, started.state)

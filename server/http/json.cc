@@ -2,12 +2,21 @@
 
 #include <google/protobuf/util/json_util.h>
 
+#include <google/protobuf/util/type_resolver_util.h>
+
+#include "server/rpc/parse.h"
+
 namespace longtail {
 
 absl::Status ReadJson(std::string_view text, google::protobuf::Message& message) {
-  const auto parsed =
-      google::protobuf::util::JsonStringToMessage({text.data(), text.size()}, &message);
-  if (parsed.ok()) return absl::OkStatus();
+  static const std::unique_ptr<google::protobuf::util::TypeResolver> kTypes(
+      google::protobuf::util::NewTypeResolverForDescriptorPool(
+          "type.googleapis.com", google::protobuf::DescriptorPool::generated_pool()));
+  std::string bytes;
+  const auto parsed = google::protobuf::util::JsonToBinaryString(
+      kTypes.get(), "type.googleapis.com/" + message.GetTypeName(), {text.data(), text.size()},
+      &bytes);
+  if (parsed.ok()) return ParseRequest(bytes, message);
   return absl::InvalidArgumentError(parsed.message().as_string().substr(0, 500));
 }
 

@@ -36,7 +36,20 @@ absl::Status LocalLog::Replay() {
   if (const uint64_t folded = state_.position().offset - start; folded > 0) {
     spdlog::info("folded {} records that followed the snapshot", folded);
   }
-  return ToStatus(entry->status());
+  RETURN_IF_ERROR(ToStatus(entry->status()));
+  const uint64_t acknowledged = receipt_.Read();
+  if (state_.position().offset >= acknowledged) return absl::OkStatus();
+  return absl::DataLossError(
+      absl::StrCat("the log ends at record ", state_.position().offset, ", but ", acknowledged,
+                   " had been acknowledged. To go on without the rest, delete ", receipt_.path()));
+}
+
+bool LocalLog::Advance() {
+  if (!health().writable.ok() && state_.Mend().ok()) {
+    spdlog::info("writes are accepted again");
+    health_.Write()->writable = absl::OkStatus();
+  }
+  return false;
 }
 
 void LocalLog::Submit(std::vector<Submission> group, std::vector<std::function<void()>> syncs) {
@@ -53,7 +66,11 @@ void LocalLog::Submit(std::vector<Submission> group, std::vector<std::function<v
     }
     const absl::Status settled = state_.Settle();
     const auto health = health_.Write();
-    health->writable = appended.ok() ? settled : appended;
+    const absl::Status writable = appended.ok() ? settled : appended;
+    if (health->writable.ok() && !writable.ok()) {
+      spdlog::error("writes are refused: {}", std::string(writable.message()));
+    }
+    health->writable = writable;
     health->lost_decisions += lost;
   }
   for (const auto& sync : syncs) sync();
@@ -74,6 +91,7 @@ absl::Status LocalLog::Append(std::vector<Submission>& group) {
     if (done) durability = Database::Durability::kMachine;
   }
   RETURN_IF_ERROR(database.Write(batch, durability));
+  if (durability == Database::Durability::kMachine) receipt_.Write(next.offset);
   state_.Logged(batch.GetDataSize());
   return absl::OkStatus();
 }

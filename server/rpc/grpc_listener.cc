@@ -14,18 +14,20 @@
 #include "absl/synchronization/mutex.h"
 #include "core/base/limits.h"
 #include "core/base/status.h"
-#include "grpc/health/v1/health.pb.h"
 #include "server/rpc/backup.h"
+#include "server/rpc/fair_queue.h"
+#include "server/rpc/health.h"
 #include "server/rpc/listener.h"
 #include "server/rpc/methods.h"
+#include "server/rpc/parse.h"
 #include "server/runtime/node.h"
 
 namespace longtail {
 namespace {
 
 // For each thread. Beyond these, a call would wait so long that refusing it is kinder.
-constexpr size_t kMostWaitingCalls = 1024;
 constexpr size_t kMostWaitingBytes = 64 << 20;
+constexpr size_t kLeastCallBytes = kMostWaitingBytes / 1024;
 constexpr size_t kRefusalsPerCall = 16;
 constexpr auto kDrainTime = std::chrono::seconds(3);
 
@@ -116,6 +118,8 @@ class Call {
     const absl::StatusOr<const Grant*> grant = Admit(keys, context_, route_.method->scope);
     if (grant.ok()) {
       grant_ = *grant;
+      if (!bytes_.TrySingleSlice(&slice_).ok()) std::ignore = bytes_.DumpToSingleSlice(&slice_);
+      bytes_.Clear();
     } else {
       Finish(grant.status());
     }
@@ -128,9 +132,8 @@ class Call {
     }
     Method::Message* request = route_.method->request->New(&arena_);
     response_ = route_.method->response->New(&arena_);
-    if (!Serializer::Deserialize(&bytes_, request).ok()) {
-      return Finish(Invalid("the message is not a valid ", request->GetTypeName(),
-                            "; its strings must be UTF-8"));
+    if (const absl::Status parsed = ParseRequest(bytes(), *request); !parsed.ok()) {
+      return Finish(parsed);
     }
     route_.method->handle(*route_.node, *grant_, *request, *response_,
                           [this](const absl::Status& status) { Finish(status); });
@@ -147,7 +150,9 @@ class Call {
   }
 
   const Route& route() const { return route_; }
-  size_t bytes() const { return bytes_.Length(); }
+  std::string_view bytes() const {
+    return {reinterpret_cast<const char*>(slice_.begin()), slice_.size()};
+  }
   bool finished() const { return finished_; }
 
  private:
@@ -157,7 +162,9 @@ class Call {
   grpc::ServerContext context_;
   Writer writer_{&context_};
   grpc::ByteBuffer bytes_;
-  google::protobuf::Arena arena_;
+  grpc::Slice slice_;
+  alignas(8) std::array<char, 2048> first_block_;
+  google::protobuf::Arena arena_{first_block_.data(), first_block_.size()};
   Method::Message* response_ = nullptr;
   const Grant* grant_ = nullptr;
   CallTimes::Clock::time_point arrival_;
@@ -167,8 +174,7 @@ class Call {
 // Runs calls on the thread that received them. Before each, it takes in all that have arrived:
 // left with gRPC, they would queue without limit.
 void Serve(const Keys& keys, grpc::ServerCompletionQueue& queue) {
-  std::deque<Call*> waiting;
-  size_t waiting_bytes = 0;
+  FairQueue<Call*> waiting;
   size_t refusals = 0;
   while (true) {
     void* tag = nullptr;
@@ -185,20 +191,17 @@ void Serve(const Keys& keys, grpc::ServerCompletionQueue& queue) {
       }
       Call::Await(call->route(), queue);
       if (call->Arrive(keys)) {
-        if (waiting.size() < kMostWaitingCalls && waiting_bytes < kMostWaitingBytes) {
-          waiting.push_back(call);
-          waiting_bytes += call->bytes();
-          continue;
+        waiting.Push(PeekTenant(call->bytes()), call,
+                     std::max(kLeastCallBytes, call->bytes().size()));
+        if (waiting.bytes() <= kMostWaitingBytes) continue;
+        while (waiting.bytes() > kMostWaitingBytes) {
+          waiting.Shed()->Finish(absl::ResourceExhaustedError("the server is overloaded"));
         }
-        call->Finish(absl::ResourceExhaustedError("the server is overloaded"));
       }
       // Refusals alone must not fill the thread's time.
       if (++refusals % kRefusalsPerCall != 0 || waiting.empty()) continue;
     }
-    Call* call = waiting.front();
-    waiting.pop_front();
-    waiting_bytes -= call->bytes();
-    call->Run();
+    waiting.RunNext([](Call* call) { call->Run(); });
   }
 }
 
@@ -217,8 +220,7 @@ class GrpcListener : public Listener {
   absl::Status Start(const Front& front, const std::string& address) {
     // Debian's Abseil checks each of gRPC's locks for deadlock, under one lock for the process.
     absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
-    grpc::EnableDefaultHealthCheckService(true);
-    grpc::health::v1::HealthCheckRequest::descriptor();  // Links it in, for reflection to find.
+
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
     grpc::ServerBuilder builder;
     int port = 0;
@@ -228,6 +230,17 @@ class GrpcListener : public Listener {
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
     // Otherwise clients would never move to a replica that was added later.
     builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS, 5 * 60 * 1000);
+    // These end connections whose callers have stalled or vanished, with what they hold.
+    builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 10'000);
+    builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
+    builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+    // Otherwise a caller that sends keep-alive pings of its own would be cut off for them.
+    builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
+    builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5'000);
+    // gRPC 1.51 would expand a compressed message whole before it applied the limit on size.
+    builder.AddChannelArgument(GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0);
+    builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
+    builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
     builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
     builder.AddChannelArgument(GRPC_ARG_ENABLE_DEADLINE_CHECKS,
                                0);  // A timer for each call; Run checks instead.
@@ -237,6 +250,7 @@ class GrpcListener : public Listener {
     }
     services_["longtail.v1.Admin"].AddBackup(front);
     for (auto& [name, service] : services_) builder.RegisterService(&service);
+    builder.RegisterService(&health_);
     for (size_t i = 0; i < front.threads; ++i) queues_.push_back(builder.AddCompletionQueue());
     server_ = builder.BuildAndStart();
     if (!server_) {
@@ -245,9 +259,7 @@ class GrpcListener : public Listener {
                        ": it is already in use, or is not an address of this machine"));
     }
     address_ = absl::StrCat(address.substr(0, address.rfind(':')), ":", port);
-    for (const auto& [name, service] : services_) {
-      server_->GetHealthCheckService()->SetServingStatus(name, true);
-    }
+
     for (const auto& queue : queues_) {
       for (const Route& route : routes_) Call::Await(route, *queue);
       threads_.emplace_back([&front, &queue] { Serve(front.keys, *queue); });
@@ -261,11 +273,12 @@ class GrpcListener : public Listener {
   }
 
   std::string address() const override { return address_; }
-  void Withdraw() override { server_->GetHealthCheckService()->Shutdown(); }
+  void Withdraw() override { health_.Withdraw(); }
 
  private:
   std::string address_;
   std::map<std::string, Service> services_;
+  HealthService health_;
   std::vector<Route> routes_;
   std::vector<std::unique_ptr<grpc::ServerCompletionQueue>> queues_;
   std::unique_ptr<grpc::Server> server_;

@@ -9,9 +9,6 @@
 namespace longtail {
 namespace {
 
-constexpr size_t kMostWriteBytes = 32 << 20;
-constexpr size_t kMostDecisionBytes = 64 << 20;
-constexpr size_t kOverheadBytes = 512;  // Of any queued record.
 constexpr size_t kMostReaders = 4096;
 constexpr auto kReaderPatience = std::chrono::seconds(2);
 // Decisions wait this long for company, which saves a wake-up and a write for each.
@@ -22,6 +19,18 @@ absl::Status TooManyReaders() {
 }
 
 }  // namespace
+
+bool Journal::Room::Claim(const std::string& tenant, size_t bytes) {
+  constexpr size_t kMany = 32 << 20;
+  constexpr size_t kFew = 4 << 20;
+  constexpr size_t kOverhead = 512;  // Of any queued record.
+  if (total_ > 2 * kMany) return false;
+  size_t& own = by_tenant_[tenant];
+  if (total_ > kMany && own > kFew) return false;
+  own += bytes + kOverhead;
+  total_ += bytes + kOverhead;
+  return true;
+}
 
 Journal::Journal(State& state, Log& log)
     : state_(state),
@@ -53,25 +62,23 @@ absl::Status Journal::Enqueue(const std::function<absl::Status(Queue&)>& add) {
 }
 
 absl::Status Journal::Append(Record record, size_t bytes, Submission::Done done) {
-  record.time = Now();
   return Enqueue([&](Queue& queue) {
-    if (queue.write_bytes > kMostWriteBytes) {
+    if (!queue.writes.Claim(record.tenant, bytes)) {
       return absl::ResourceExhaustedError("too many writes are waiting for the log");
     }
-    queue.write_bytes += bytes + kOverheadBytes;
+    record.time = ReadClock();
     queue.group.push_back({std::move(record), std::move(done)});
     return absl::OkStatus();
   });
 }
 
 void Journal::Offer(Record decision, size_t bytes) {
-  decision.time = std::max<Micros>(Now(), folded_time_);
   std::unique_lock lock(mutex_);
-  if (queue_.decision_bytes > kMostDecisionBytes || stopped_) {
+  if (stopped_ || !queue_.decisions.Claim(decision.tenant, bytes)) {
     ++dropped_decisions_;
     return;
   }
-  queue_.decision_bytes += bytes + kOverheadBytes;
+  decision.time = std::max<Micros>(ReadClock(), folded_time_);
   queue_.group.push_back({std::move(decision)});
   if (queue_.group.size() > 1) return;
   lock.unlock();
@@ -106,6 +113,12 @@ void Journal::AskForSnapshot(Done done) {
     return absl::OkStatus();
   });
   if (!queued.ok() && done) done(queued);
+}
+
+Micros Journal::ReadClock() {
+  timespec uptime{};
+  clock_gettime(CLOCK_BOOTTIME, &uptime);  // Unlike steady_clock, it runs while a laptop sleeps.
+  return clock_.Read(Now(), (uptime.tv_sec * kSecond) + (uptime.tv_nsec / 1000));
 }
 
 Journal::Queue Journal::Take(bool busy, bool& stop) {

@@ -4,11 +4,13 @@
 #include <chrono>
 #include <condition_variable>
 #include <functional>
+#include <map>
 #include <mutex>
 #include <thread>
 #include <vector>
 
 #include "server/log/log.h"
+#include "server/runtime/log_clock.h"
 #include "server/store/state.h"
 
 namespace longtail {
@@ -57,17 +59,28 @@ class Journal {
     Done done;
   };
 
+  // Bytes that wait. Once there are many, only tenants that have few may add more.
+  class Room {
+   public:
+    bool Claim(const std::string& tenant, size_t bytes);
+
+   private:
+    size_t total_ = 0;
+    std::map<std::string, size_t> by_tenant_;
+  };
+
   struct Queue {
     std::vector<Submission> group;
     std::vector<std::function<void()>> syncs;
     std::vector<Reader> readers;
     std::vector<Done> snapshots;
-    size_t write_bytes = 0;
-    size_t decision_bytes = 0;
+    Room writes;
+    Room decisions;
     bool urgent = false;  // Whether anyone waits.
   };
 
   absl::Status Enqueue(const std::function<absl::Status(Queue&)>& add);
+  Micros ReadClock();
   void Run();
   Queue Take(bool busy, bool& stop);
   void AnswerReaders(bool stop);
@@ -81,7 +94,8 @@ class Journal {
   std::atomic<uint64_t> folded_offset_;
   std::atomic<uint64_t> dropped_decisions_ = 0;
   std::atomic<uint64_t> snapshot_failures_ = 0;
-  std::mutex mutex_;  // Guards the next two.
+  std::mutex mutex_;  // Guards the next three.
+  LogClock clock_;
   Queue queue_;
   bool stopped_ = false;
   std::condition_variable wake_;

@@ -1,6 +1,7 @@
 #include "server/runtime/training.h"
 
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <utility>
@@ -11,6 +12,19 @@ namespace {
 constexpr auto kTick = std::chrono::milliseconds(50);
 constexpr int kNiceness = 10;
 constexpr size_t kMostWaiters = 1000;
+
+// Since Linux 6.12, a thread with a long time slice gives way at once to any that wakes.
+void StandBack() {
+  // As in <linux/sched/types.h>, which cannot be included beside this glibc's <sched.h>.
+  struct {
+    uint32_t size = 48, policy = SCHED_OTHER;
+    uint64_t flags = 0;
+    int32_t nice = std::max(kNiceness, getpriority(PRIO_PROCESS, 0));
+    uint32_t priority = 0;
+    uint64_t slice_ns = 20'000'000, deadline = 0, period = 0;
+  } attributes;
+  syscall(SYS_sched_setattr, 0, &attributes, 0);
+}
 
 absl::Status Stopping() {
   return absl::UnavailableError("the server is stopping, or the tenant was deleted");
@@ -74,7 +88,7 @@ void Training::Dismiss(Pupil& pupil) {
 }
 
 void Training::Run() {
-  setpriority(PRIO_PROCESS, gettid(), kNiceness);  // On Linux, this is for one thread.
+  StandBack();
   std::unique_lock lock(mutex_);
   while (!stopped_) {
     Enroll();

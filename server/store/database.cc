@@ -38,6 +38,10 @@ std::vector<rocksdb::ColumnFamilyDescriptor> DescribeTables(uint64_t decision_by
   ordered.write_buffer_size = 32 << 20;
   ordered.table_factory.reset(rocksdb::NewBlockBasedTableFactory(blocks));
 
+  // The next snapshot drops these, and they are read only after a crash.
+  rocksdb::ColumnFamilyOptions brief = ordered;
+  brief.compression = rocksdb::kNoCompression;
+
   // These keys are hashes: they do not compress, and most lookups miss.
   rocksdb::ColumnFamilyOptions hashed = ordered;
   hashed.compression = rocksdb::kNoCompression;
@@ -60,7 +64,7 @@ std::vector<rocksdb::ColumnFamilyDescriptor> DescribeTables(uint64_t decision_by
   index.ttl = (limits::kAttributionWindow + kDay) / kSecond;
 
   return {{rocksdb::kDefaultColumnFamilyName, ordered},
-          {"log", ordered},
+          {"log", brief},
           {"snapshots", ordered},
           {"event_ids", event_ids},
           {"decisions", ordered},
@@ -106,6 +110,8 @@ absl::StatusOr<std::unique_ptr<Database>> Database::Open(const std::string& path
   options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
   options.max_total_wal_size = 256 << 20;
   options.allow_fallocate = false;
+
+  options.allow_concurrent_memtable_write = false;  // Then keys that come in order need no search.
   options.info_log_level = rocksdb::WARN_LEVEL;
   options.keep_log_file_num = 2;
   options.max_log_file_size = 4 << 20;
@@ -146,6 +152,13 @@ absl::Status Database::Compact(Table table, const rocksdb::Slice* end) const {
   options.exclusive_manual_compaction = false;
   options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
   return ToStatus(db_->CompactRange(options, tables_[table], nullptr, end));
+}
+
+absl::Status Database::Mend() const {
+  db_->Resume().PermitUncheckedError();  // It also fails while RocksDB is resuming by itself.
+  rocksdb::WriteBatch batch;
+  batch.Put(tables_[kMeta], "format", std::to_string(kFormatVersion));
+  return Write(batch, Durability::kMachine);
 }
 
 absl::Status Database::Flush() const { return ToStatus(db_->Flush({}, tables_)); }

@@ -55,6 +55,9 @@ class Database {
   // Rewrites a table's files, up to `end` if it is given, without what has been deleted.
   absl::Status Compact(Table table, const rocksdb::Slice* end) const;
 
+  // Lets writes go on after the disk was full, if it no longer is.
+  absl::Status Mend() const;
+
   // Puts every table on disk, which lets the write-ahead log go.
   absl::Status Flush() const;
 

@@ -29,6 +29,14 @@ absl::Status State::Settle() {
   return ledger_.Commit();
 }
 
+absl::Status State::Mend() {
+  const auto now = std::chrono::steady_clock::now();
+  if (now < next_mending_) return absl::UnavailableError("it is too soon to try again");
+  next_mending_ = now + std::chrono::seconds(1);
+  RETURN_IF_ERROR(database_->Mend());
+  return Settle();
+}
+
 absl::StatusOr<Outcome> State::Apply(Record record) {
   RETURN_IF_ERROR(broken_);
   ++position_.offset;
@@ -63,6 +71,7 @@ absl::Status State::Snapshot() {
   logged_bytes_ = 1;
   snapshot_time_ = std::chrono::steady_clock::now();
   RETURN_IF_ERROR(Settle());
+  RETURN_IF_ERROR(ledger_.CommitEventIds());
   RETURN_IF_ERROR(database_->Flush());
   ASSIGN_OR_RETURN(snapshot_bytes_, SaveSnapshot(*database_, tenants_, position_));
   RETURN_IF_ERROR(database_->DropBefore(Database::kLog, BigEndian(position_.offset)));

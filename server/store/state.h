@@ -30,6 +30,9 @@ class State {
   // Fails if records cannot be folded now. Call it before each group of them, and after.
   absl::Status Settle();
 
+  // After a failure to write, tries to make the store take writes again, at most once a second.
+  absl::Status Mend();
+
   // Folds the log's next record, which must be later than the last.
   absl::StatusOr<Outcome> Apply(Record record);
 
@@ -64,6 +67,7 @@ class State {
   absl::Status broken_;  // Once a record is half folded, only a restart can make the facts right.
   uint64_t logged_bytes_ = 0;  // Since the last snapshot.
   uint64_t snapshot_bytes_ = 0;
+  std::chrono::steady_clock::time_point next_mending_;
   std::chrono::steady_clock::time_point snapshot_time_ = std::chrono::steady_clock::now();
 };
 

@@ -43,6 +43,33 @@ std::string DecisionKey(std::string_view tenant, Micros time, uint64_t serial) {
   return absl::StrCat(BigEndian(time), BigEndian(serial), Absl(tenant));
 }
 
+// The key of the decision that an entry of the index leads to.
+std::string DecisionKey(std::string_view tenant, std::string_view key, std::string_view value) {
+  return DecisionKey(tenant, TimeOf(value), ~ReadBigEndian(key.substr(Database::kIndexPrefix)));
+}
+
+// Shows what a batch would put, in order.
+class PutVisitor : public rocksdb::WriteBatch::Handler {
+ public:
+  using Visit = std::function<void(std::string_view key, std::string_view value)>;
+
+  PutVisitor(uint32_t table, Visit visit) : table_(table), visit_(std::move(visit)) {}
+
+  rocksdb::Status PutCF(uint32_t table, const rocksdb::Slice& key,
+                        const rocksdb::Slice& value) override {
+    if (table == table_) visit_(key.ToStringView(), value.ToStringView());
+    return {};
+  }
+
+  rocksdb::Status DeleteCF(uint32_t /*table*/, const rocksdb::Slice& /*key*/) override {
+    return {};
+  }
+
+ private:
+  uint32_t table_;
+  Visit visit_;
+};
+
 absl::StatusOr<KeptDecision> ReadDecision(std::string_view sealed) {
   stored::KeptDecision message;
   RETURN_IF_ERROR(Within("a stored decision", Unseal(sealed, message)));
@@ -53,31 +80,40 @@ absl::StatusOr<KeptDecision> ReadDecision(std::string_view sealed) {
 
 absl::StatusOr<std::vector<bool>> StoredLedger::SeenEvents(const LogPoint& at,
                                                            std::span<const std::string_view> ids) {
-  RETURN_IF_ERROR(Commit(event_ids_));
-  std::vector<std::string> keys;
-  for (const std::string_view id : ids) {
-    if (!id.empty()) keys.push_back(Hashed(at.tenant, id));
-  }
-  const std::vector<rocksdb::Slice> slices(keys.begin(), keys.end());
-  std::vector<rocksdb::PinnableSlice> values(keys.size());
-  std::vector<rocksdb::Status> statuses(keys.size());
-  database_->MultiGet({}, database_[Database::kEventIds], keys.size(), slices.data(), values.data(),
-                      statuses.data());
   std::vector<bool> seen(ids.size());
-  for (size_t i = 0, k = 0; i < ids.size(); ++i) {
-    if (ids[i].empty() || statuses[k++].IsNotFound()) continue;
-    RETURN_IF_ERROR(ToStatus(statuses[k - 1]));
-    const std::string_view value = values[k - 1].ToStringView();
-    const Micros time = TimeOf(value);
-    seen[i] = ReadBigEndian(value.substr(kTimeBytes)) < at.serial && time >= at.since &&
-              time <= at.time && at.time - time < Database::kEventIdLifetime;
+  const auto judge = [&](size_t i, Micros time, uint64_t serial) {
+    seen[i] = serial < at.serial && time >= at.since && time <= at.time &&
+              at.time - time < Database::kEventIdLifetime;
+  };
+  const uint64_t seed = StableHash(at.tenant);
+  std::vector<Bytes> keys(ids.size());
+  std::vector<rocksdb::Slice> slices;
+  std::vector<size_t> places;
+  for (size_t i = 0; i < ids.size(); ++i) {
+    if (ids[i].empty()) continue;
+    keys[i] = StableHash128(ids[i], seed);
+    if (const auto waiting = event_ids_.find(keys[i]); waiting != event_ids_.end()) {
+      judge(i, waiting->second.first, waiting->second.second);
+    } else {
+      slices.emplace_back(keys[i].data(), keys[i].size());
+      places.push_back(i);
+    }
+  }
+  std::vector<rocksdb::PinnableSlice> values(slices.size());
+  std::vector<rocksdb::Status> statuses(slices.size());
+  database_->MultiGet({}, database_[Database::kEventIds], slices.size(), slices.data(),
+                      values.data(), statuses.data());
+  for (size_t k = 0; k < slices.size(); ++k) {
+    if (statuses[k].IsNotFound()) continue;
+    RETURN_IF_ERROR(ToStatus(statuses[k]));
+    const std::string_view value = values[k].ToStringView();
+    judge(places[k], TimeOf(value), ReadBigEndian(value.substr(kTimeBytes)));
   }
   return seen;
 }
 
 void StoredLedger::RememberEvent(const LogPoint& at, std::string_view id) {
-  event_ids_.Put(database_[Database::kEventIds], Hashed(at.tenant, id),
-                 BigEndian(at.time) + BigEndian(at.serial));
+  event_ids_[StableHash128(id, StableHash(at.tenant))] = {at.time, at.serial};
 }
 
 void StoredLedger::AddDecision(std::string_view tenant, const KeptDecision& kept) {
@@ -125,32 +161,54 @@ absl::StatusOr<std::optional<KeptDecision>> StoredLedger::FindShowing(const LogP
 absl::StatusOr<std::optional<KeptDecision>> StoredLedger::Search(
     const LogPoint& at, const std::string& prefix,
     const std::function<bool(std::string_view)>& matches) {
-  RETURN_IF_ERROR(Commit(decisions_));
+  const auto fits = [&](std::string_view value) {
+    return TimeOf(value) >= std::max(at.since, horizon_) && TimeOf(value) <= at.time &&
+           matches(value);
+  };
+  const auto for_each_waiting = [&](Database::Table table, PutVisitor::Visit visit) {
+    PutVisitor visitor(database_[table]->GetID(), std::move(visit));
+    decisions_.Iterate(&visitor).PermitUncheckedError();
+  };
+  // A record must fold whole even if the disk has just filled, so what waits is searched too.
+  const bool any_waiting = !CommitDecisions().ok();
   std::string found;
+  if (any_waiting) {
+    for_each_waiting(Database::kDecisionIndex, [&](std::string_view key, std::string_view value) {
+      if (key.starts_with(prefix) && fits(value)) found = DecisionKey(at.tenant, key, value);
+    });
+  }
   size_t searched = 0;
-  RETURN_IF_ERROR(
-      Walk(at.tenant, prefix, at.serial - 1, [&](const rocksdb::Iterator& entry, std::string key) {
-        const std::string_view value = entry.value().ToStringView();
-        if (TimeOf(value) >= std::max(at.since, horizon_) && TimeOf(value) <= at.time &&
-            matches(value)) {
-          found = std::move(key);
-        }
-        return found.empty() && ++searched < kSearchedDecisions;
-      }));
-  return found.empty() ? std::nullopt : Load(found);
+  if (found.empty()) {
+    if (!index_) index_ = OpenIndex();
+    RETURN_IF_ERROR(Walk(*index_, at.tenant, prefix, at.serial - 1,
+                         [&](const rocksdb::Iterator& entry, std::string key) {
+                           if (fits(entry.value().ToStringView())) found = std::move(key);
+                           return found.empty() && ++searched < kSearchedDecisions;
+                         }));
+  }
+  if (found.empty()) return std::nullopt;
+  std::string_view sealed;
+  for_each_waiting(Database::kDecisions, [&](std::string_view key, std::string_view value) {
+    if (key == found) sealed = value;
+  });
+  if (sealed.empty()) return Load(found);
+  return ReadDecision(sealed);
 }
 
-absl::Status StoredLedger::Walk(
-    std::string_view tenant, const std::string& prefix, uint64_t serial,
-    const std::function<bool(const rocksdb::Iterator&, std::string)>& visit) const {
+std::unique_ptr<rocksdb::Iterator> StoredLedger::OpenIndex() const {
   rocksdb::ReadOptions options;
   options.prefix_same_as_start = true;
-  const auto entry = database_.Scan(Database::kDecisionIndex, options);
-  for (entry->Seek(prefix + BigEndian(~serial)); entry->Valid(); entry->Next()) {
-    const uint64_t own = ~ReadBigEndian(entry->key().ToStringView().substr(prefix.size()));
-    if (!visit(*entry, DecisionKey(tenant, TimeOf(entry->value().ToStringView()), own))) break;
+  return database_.Scan(Database::kDecisionIndex, options);
+}
+
+absl::Status StoredLedger::Walk(rocksdb::Iterator& index, std::string_view tenant,
+                                const std::string& prefix, uint64_t serial, const Visit& visit) {
+  for (index.Seek(prefix + BigEndian(~serial)); index.Valid(); index.Next()) {
+    if (!visit(index,
+               DecisionKey(tenant, index.key().ToStringView(), index.value().ToStringView())))
+      break;
   }
-  return ToStatus(entry->status());
+  return ToStatus(index.status());
 }
 
 absl::StatusOr<std::optional<KeptDecision>> StoredLedger::Load(const std::string& key) const {
@@ -161,21 +219,44 @@ absl::StatusOr<std::optional<KeptDecision>> StoredLedger::Load(const std::string
   return ReadDecision(sealed.ToStringView());
 }
 
-absl::Status StoredLedger::Commit(rocksdb::WriteBatch& batch) const {
-  if (batch.Count() == 0) return absl::OkStatus();
+absl::Status StoredLedger::CommitDecisions() {
+  if (decisions_.Count() == 0) return absl::OkStatus();
+  RETURN_IF_ERROR(database_.Write(decisions_, Database::Durability::kNone));
+  decisions_.Clear();
+  index_.reset();
+  return absl::OkStatus();
+}
+
+absl::Status StoredLedger::CommitEventIds() {
+  std::vector<std::pair<uint64_t, const decltype(event_ids_)::value_type*>> sorted;
+  sorted.reserve(event_ids_.size());
+  for (const auto& entry : event_ids_)
+    sorted.emplace_back(ReadBigEndian({entry.first.data(), 8}), &entry);
+  std::ranges::sort(sorted);
+  rocksdb::WriteBatch batch;
+  for (const auto& [order, entry] : sorted) {
+    const auto& [key, value] = *entry;
+    const std::string time = BigEndian(value.first);
+    const std::string serial = BigEndian(value.second);
+    const rocksdb::Slice whole_key(key.data(), key.size());
+    const std::array<rocksdb::Slice, 2> parts = {time, serial};
+    batch.Put(database_[Database::kEventIds], {&whole_key, 1}, {parts.data(), 2});
+  }
   RETURN_IF_ERROR(database_.Write(batch, Database::Durability::kNone));
-  batch.Clear();
+  event_ids_.clear();
   return absl::OkStatus();
 }
 
 absl::Status StoredLedger::Commit() {
-  RETURN_IF_ERROR(Commit(event_ids_));
-  return Commit(decisions_);
+  constexpr size_t kManyEventIds = 50'000;
+  index_.reset();  // It would keep old files on disk.
+  if (event_ids_.size() >= kManyEventIds) RETURN_IF_ERROR(CommitEventIds());
+  return CommitDecisions();
 }
 
 absl::Status StoredLedger::Erase(std::string_view tenant, const std::array<char, 16>& digest,
                                  Micros until) {
-  return Walk(tenant, IndexPrefix(tenant, digest), UINT64_MAX,
+  return Walk(*OpenIndex(), tenant, IndexPrefix(tenant, digest), UINT64_MAX,
               [&](const rocksdb::Iterator& entry, const std::string& key) {
                 if (TimeOf(entry.value().ToStringView()) <= until) {
                   decisions_.Delete(database_[Database::kDecisions], key);
@@ -236,7 +317,7 @@ absl::StatusOr<std::vector<KeptDecision>> StoredLedger::ListOf(
     std::string_view tenant, std::span<const std::string> keys) const {
   std::set<std::string> latest;
   for (const std::string& visitor_key : keys) {
-    RETURN_IF_ERROR(Walk(tenant, IndexPrefix(tenant, visitor_key), UINT64_MAX,
+    RETURN_IF_ERROR(Walk(*OpenIndex(), tenant, IndexPrefix(tenant, visitor_key), UINT64_MAX,
                          [&](const rocksdb::Iterator& /*entry*/, const std::string& key) {
                            latest.insert(key);
                            if (latest.size() > limits::kBatch) latest.erase(latest.begin());

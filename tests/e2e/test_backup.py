@@ -61,7 +61,9 @@ def test_a_damaged_backup_is_refused_and_leaves_nothing(shop, tmp_path, spoil):
     copy = tmp_path / "copy"
     shop.cli("backup", copy)
     copy.write_bytes(spoil(copy.read_bytes()))
-    assert "is not a backup" in cli("restore", copy, "--data-dir", tmp_path / "new", status=1).stderr
+    assert (
+        "is not a backup" in cli("restore", copy, "--data-dir", tmp_path / "new", status=1).stderr
+    )
     assert list((tmp_path / "new").iterdir()) == []
 
 

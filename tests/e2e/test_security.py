@@ -106,7 +106,10 @@ def test_probes_and_the_dashboards_files_need_no_key(locked):
         ('[[keys]]\nkey = "short"\nscopes = ["admin"]', "16 or more"),
         ('[[keys]]\nkey = "a-secret-of-some-length"', "scopes must be a list"),
         ('[[keys]]\nkey = "a-secret-of-some-length"\nscopes = ["root"]', "not root"),
-        ('[[keys]]\nkey = "a-secret-of-some-length"\nscopes = ["admin"]\ntenant = "a"', "not tenant"),
+        (
+            '[[keys]]\nkey = "a-secret-of-some-length"\nscopes = ["admin"]\ntenant = "a"',
+            "not tenant",
+        ),
         ('[[keys]]\nkey = "a-secret-of-some-length"\nscopes = ["admin"]\ntenants = []', "tenants"),
         ("[[keys]]\nkey = a-secret-of-some-length", "not TOML at line 2"),
         ("# no keys yet", r"must hold \[\[keys\]\]"),

@@ -54,7 +54,10 @@ TEST(Kernels, ProductsMatchPlainLoops) {
     Matrix transposed(7, 40);
     Multiply(a, b, product);
     MultiplyTransposed(a, b, transposed);
-    ClampRows(std::vector<float>(product.stride(), -1), product);
+    std::vector<float> dots(product.rows());
+    const std::vector<float> floors(product.stride(), -1);
+    ClampAndWeigh(floors, floors, product, dots);
+    EXPECT_NEAR(dots[1], Dot(floors, product[1]), 1e-4);
     for (size_t r = 0; r < 7; ++r) {
       for (size_t c = 0; c < 40; ++c) {
         double plain = 0;
