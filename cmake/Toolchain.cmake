@@ -17,7 +17,7 @@ endif()
 # No -march or -ffast-math: the binary is portable, and Highway picks its kernels at run time.
 add_compile_options(-fno-math-errno)
 if(LONGTAIL_SANITIZE)
-  add_compile_options(-fsanitize=${LONGTAIL_SANITIZE} -fno-sanitize-recover=all -g1)
+  add_compile_options(-fsanitize=${LONGTAIL_SANITIZE} -fno-sanitize-recover=all -O1 -g1)
   add_link_options(-fsanitize=${LONGTAIL_SANITIZE})
 endif()
 

@@ -105,13 +105,16 @@ class Caller:
 class Server(Caller):
     """A longtail-server on loopback ports, which are free ones unless they are given."""
 
-    def __init__(self, directory, *flags, key=None, tls=None, mutual=True, ports=(0, 0)):
+    def __init__(
+        self, directory, *flags, key=None, tls=None, mutual=True, ports=(0, 0), variables=None
+    ):
         self.directory = Path(directory)
         self.flags = flags
         self.key = key
         self.tls = tls
         self.mutual = mutual
         self.ports = ports
+        self.variables = os.environ | (variables or {})
         self.start()
 
     def start(self):
@@ -125,7 +128,7 @@ class Server(Caller):
             command += ["--tls-cert", self.tls.cert, "--tls-key", self.tls.key]
             command += ["--tls-client-ca", self.tls.ca] if self.mutual else []
         with self.log.open("w") as log:
-            self.process = subprocess.Popen(command, stderr=log)
+            self.process = subprocess.Popen(command, stderr=log, env=self.variables)
         while not (found := re.search(r"gRPC on (\S+),", self.log.read_text())):
             if self.process.poll() is not None:
                 raise RefusedError(self.log.read_text())

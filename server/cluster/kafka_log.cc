@@ -68,8 +68,13 @@ void KafkaLog::Submit(std::vector<Submission> group, std::vector<std::function<v
   if (group.empty() && syncs.empty()) return;
   const absl::Status writable = health().writable;
   google::protobuf::Arena arena;
+  const bool foreign = watch_.verdict().fit == Fit::kForeign;
   for (auto& [record, done] : group) {
-    // Decisions are sent regardless, and wait in the producer's queue for the brokers to return.
+    // Decisions wait in the producer's queue for brokers that are down, but join no other topic.
+    if (!done && foreign) {
+      ++health_.Write()->lost_decisions;
+      continue;
+    }
     if (done && !writable.ok()) {
       done(writable);
       continue;
@@ -119,7 +124,7 @@ bool KafkaLog::Advance() {
     health_.Write()->fatal.Update(OpenProducer());
   }
   const Watch::Verdict verdict = watch_.verdict();
-  if (verdict.expired) health_.Write()->fatal.Update(verdict.status);
+  if (verdict.fit == Fit::kExpired) health_.Write()->fatal.Update(verdict.status);
   absl::Status settled = state_.Settle();
   if (!settled.ok() && state_.Mend().ok()) settled = absl::OkStatus();
   health_.Write()->writable = settled;

@@ -35,6 +35,10 @@ class Joiner {
     if (position.topic_offset == 0) return position.offset == 0 ? JoinEmpty(span) : JoinAlone(span);
     ASSIGN_OR_RETURN(const Fit fit, cluster_.FitOf(position));
     if (fit == Fit::kContinues) return absl::OkStatus();
+    if (position.offset == 0) {  // It has nothing to lose.
+      state_->position() = {};
+      return JoinEmpty(span);
+    }
     if (options_.new_log) {
       ASSIGN_OR_RETURN(const bool seeded, Seed(span));
       if (seeded) return absl::OkStatus();

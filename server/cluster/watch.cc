@@ -65,14 +65,15 @@ Watch::Verdict Watch::Judge(const Shared& before) {
              before.position.topic_offset > span->end) {
     fit = cluster_->FitOf(before.position);
   }
-  if (!fit.ok()) return {failure(" cannot be reached (", fit.status().message(), ")")};
+  if (!fit.ok())
+    return {failure(" cannot be reached (", fit.status().message(), ")"), before.verdict.fit};
   if (*fit == Fit::kExpired) {
-    return {failure(" has expired messages that this replica had not read"), true};
+    return {failure(" has expired messages that this replica had not read"), *fit};
   }
   if (*fit == Fit::kForeign) {
-    return {
-        failure(" was recreated or has lost its end. Start one replica with --new-log and a "
-                "new --kafka-topic, and then the others with that topic")};
+    return {failure(" was recreated or has lost its end. Start one replica with --new-log and a "
+                    "new --kafka-topic, and then the others with that topic"),
+            *fit};
   }
   return {.end = span->end};
 }

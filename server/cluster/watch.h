@@ -14,8 +14,8 @@ class Watch {
  public:
   struct Verdict {
     absl::Status status;
-    bool expired = false;
-    uint64_t end = 0;  // Of the topic.
+    Fit fit = Fit::kContinues;  // Also while that is not known.
+    uint64_t end = 0;           // Of the topic.
   };
 
   // The position has just been found to fit.

@@ -100,6 +100,7 @@ struct Route {
   const Method* method;
   Service* service;
   int index;
+  std::atomic<size_t>* calls;  // Those that exist, of all routes.
 };
 
 // One call, from the wait for it to the end of its answer. The completion queue owns it, as its
@@ -111,6 +112,10 @@ class Call {
     route.service->RequestAsyncUnary(route.index, &call->context_, &call->bytes_, &call->writer_,
                                      &queue, &queue, call);
   }
+
+  ~Call() { --*route_.calls; }
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
 
   // Answers at once if its key will not do.
   bool Arrive(const Keys& keys) {
@@ -156,7 +161,7 @@ class Call {
   bool finished() const { return finished_; }
 
  private:
-  explicit Call(const Route& route) : route_(route) {}
+  explicit Call(const Route& route) : route_(route) { ++*route_.calls; }
 
   const Route& route_;
   grpc::ServerContext context_;
@@ -246,7 +251,7 @@ class GrpcListener : public Listener {
                                0);  // A timer for each call; Run checks instead.
     for (const Method& method : Methods()) {
       Service& service = services_[method.descriptor->service()->full_name()];
-      routes_.push_back({front.node, &method, &service, service.Add(method)});
+      routes_.push_back({front.node, &method, &service, service.Add(method), &calls_});
     }
     services_["longtail.v1.Admin"].AddBackup(front);
     for (auto& [name, service] : services_) builder.RegisterService(&service);
@@ -269,6 +274,9 @@ class GrpcListener : public Listener {
 
   ~GrpcListener() override {
     if (server_) server_->Shutdown(std::chrono::system_clock::now() + kDrainTime);
+    // Shutdown does not wait for calls whose callers have gone, and answering one on a closed queue
+    // would abort.
+    while (calls_ > 0) std::this_thread::sleep_for(std::chrono::milliseconds(1));
     for (const auto& queue : queues_) queue->Shutdown();
   }
 
@@ -278,6 +286,7 @@ class GrpcListener : public Listener {
  private:
   std::string address_;
   std::map<std::string, Service> services_;
+  std::atomic<size_t> calls_ = 0;
   HealthService health_;
   std::vector<Route> routes_;
   std::vector<std::unique_ptr<grpc::ServerCompletionQueue>> queues_;

@@ -28,10 +28,10 @@ struct Node {
 
   const std::unique_ptr<State> state;
   const std::unique_ptr<Log> log;
-  Journal journal;
-  Training training;
   CallTimes calls;
   ClickCounts clicks;
+  Journal journal;
+  Training training;
 };
 
 }  // namespace longtail

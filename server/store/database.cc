@@ -85,15 +85,17 @@ absl::StatusOr<bool> Prepare(const fs::path& path) {
   return false;
 }
 
+absl::Status WriteFormat(const Database& database, Database::Durability durability) {
+  rocksdb::WriteBatch batch;
+  batch.Put(database[Database::kMeta], "format", std::to_string(kFormatVersion));
+  return database.Write(batch, durability);
+}
+
 absl::Status CheckFormat(const Database& database) {
   const std::string ours = std::to_string(kFormatVersion);
   std::string format;
   const rocksdb::Status found = database->Get({}, database[Database::kMeta], "format", &format);
-  if (found.IsNotFound()) {
-    rocksdb::WriteBatch batch;
-    batch.Put(database[Database::kMeta], "format", ours);
-    return database.Write(batch, Database::Durability::kMachine);
-  }
+  if (found.IsNotFound()) return WriteFormat(database, Database::Durability::kMachine);
   if (!found.ok() || format == ours) return ToStatus(found);
   return absl::FailedPreconditionError(
       absl::StrCat("it has format version ", format, ", and this release reads version ", ours));
@@ -124,6 +126,9 @@ absl::StatusOr<std::unique_ptr<Database>> Database::Open(const std::string& path
                              absl::StrContains(opened.ToString(), "lock hold by"))) {
     return absl::FailedPreconditionError("it is in use by another longtail-server");
   }
+  if (used && (opened.IsInvalidArgument() || opened.IsPathNotFound() || opened.IsNotSupported())) {
+    return absl::DataLossError("storage: " + opened.ToString());
+  }
   RETURN_IF_ERROR(ToStatus(opened));
   auto database = std::make_unique<Database>(db, std::move(tables));
   RETURN_IF_ERROR(CheckFormat(*database));
@@ -135,6 +140,15 @@ Database::~Database() {
 }
 
 absl::Status Database::Write(rocksdb::WriteBatch& batch, Durability durability) const {
+  // RocksDB 7.8 replaces a write-ahead log that has failed only if it has something to flush. With
+  // nothing, it would go on to use that log, and abort.
+  if (uint64_t entries = 0;
+      durability != Durability::kNone &&
+      db_->GetIntProperty(tables_[kMeta], rocksdb::DB::Properties::kNumEntriesActiveMemTable,
+                          &entries) &&
+      entries == 0) {
+    RETURN_IF_ERROR(WriteFormat(*this, Durability::kNone));
+  }
   rocksdb::WriteOptions options;
   options.disableWAL = durability == Durability::kNone;
   options.sync = durability == Durability::kMachine;
@@ -142,7 +156,11 @@ absl::Status Database::Write(rocksdb::WriteBatch& batch, Durability durability) 
 }
 
 absl::Status Database::DropBefore(Table table, const rocksdb::Slice& end) const {
-  RETURN_IF_ERROR(ToStatus(db_->DeleteRange({}, tables_[table], "", end)));
+  rocksdb::WriteBatch batch;
+  batch.DeleteRange(tables_[table], "", end);
+  // RocksDB 7.8 aborts if it fails to write a file that has no key, so one is always left.
+  batch.Put(tables_[table], "", "");
+  RETURN_IF_ERROR(Write(batch, Durability::kProcess));
   // Compaction finds little to keep, and so has little to write.
   return Compact(table, &end);
 }
@@ -156,9 +174,7 @@ absl::Status Database::Compact(Table table, const rocksdb::Slice* end) const {
 
 absl::Status Database::Mend() const {
   db_->Resume().PermitUncheckedError();  // It also fails while RocksDB is resuming by itself.
-  rocksdb::WriteBatch batch;
-  batch.Put(tables_[kMeta], "format", std::to_string(kFormatVersion));
-  return Write(batch, Durability::kMachine);
+  return WriteFormat(*this, Durability::kMachine);
 }
 
 absl::Status Database::Flush() const { return ToStatus(db_->Flush({}, tables_)); }

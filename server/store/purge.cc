@@ -30,7 +30,9 @@ absl::Status Purge::Start(const Tenants& tenants, Micros now) {
   if (!any) return absl::OkStatus();
   rewriting_ = std::async(std::launch::async, [&database = database_, now] {
     RETURN_IF_ERROR(database.Compact(Database::kDecisions, nullptr));
-    return ToStatus(database->Put({}, database[Database::kMeta], "purged", BigEndian(now)));
+    rocksdb::WriteBatch batch;
+    batch.Put(database[Database::kMeta], "purged", BigEndian(now));
+    return database.Write(batch, Database::Durability::kProcess);
   });
   return absl::OkStatus();
 }

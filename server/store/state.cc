@@ -43,7 +43,10 @@ absl::StatusOr<Outcome> State::Apply(Record record) {
   position_.time = record.time;
   absl::StatusOr<Outcome> outcome = Fold(std::move(record), tenants_, ledger_);
   if (!outcome.ok() && !absl::IsInvalidArgument(outcome.status())) {
-    broken_ = Within("writes are refused until the server restarts", outcome.status());
+    broken_ = Within(absl::IsDataLoss(outcome.status())
+                         ? "writes are refused until the data is restored from a backup"
+                         : "writes are refused until the server restarts",
+                     outcome.status());
     spdlog::error("{}", broken_.ToString());
   }
   return outcome;

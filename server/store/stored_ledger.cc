@@ -267,7 +267,7 @@ absl::Status StoredLedger::Erase(std::string_view tenant, const std::array<char,
 
 absl::StatusOr<std::optional<Micros>> StoredLedger::Oldest() const {
   const auto first = database_.Scan(Database::kDecisions);
-  first->SeekToFirst();
+  first->Seek(BigEndian(0));
   RETURN_IF_ERROR(ToStatus(first->status()));
   return first->Valid() ? std::optional(TimeOf(first->key().ToStringView())) : std::nullopt;
 }

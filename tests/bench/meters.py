@@ -96,6 +96,7 @@ def against_empty(server, *flags):
     peak = np.median([own["calls_per_second"] for _, own in turns])
     assert server.stats().dropped_decisions == 0
     print(
-        f"Recommend: {cost:.0f} µs, {cost / floor:.1f} times the empty call's {floor:.1f}; {peak:.0f} a second"
+        f"Recommend: {cost:.0f} µs, {cost / floor:.1f} times the empty call's {floor:.1f}; "
+        f"{peak:.0f} a second"
     )
     return peak

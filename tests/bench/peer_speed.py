@@ -52,7 +52,8 @@ def bandit(arms):
     each, chosen = ours(["bandit", DIMENSIONS], inputs, {"chosen": np.uint32})
     earned = rewards[np.arange(rounds), chosen]
     print(
-        f"{arms} arms: {each * 1e6:.1f} µs, earning {earned.mean() / rewards.max(axis=1).mean():.0%} of the best"
+        f"{arms} arms: {each * 1e6:.1f} µs, "
+        f"earning {earned.mean() / rewards.max(axis=1).mean():.0%} of the best"
     )
 
     # Vowpal Wabbit predicts for every arm, and then learns from the one that was chosen here.
@@ -122,7 +123,8 @@ def descent():
         each, users, items, biases = ours(["descent", weight, epochs], inputs, outputs)
         quality = hit_rate(users.reshape(-1, 64), items.reshape(-1, 64), biases)
         print(
-            f"{name}: {1e-6 / each:.1f} million, {1 / each / speed:.1f} times, hit rate {quality:.3f}"
+            f"{name}: {1e-6 / each:.1f} million, {1 / each / speed:.1f} times, "
+            f"hit rate {quality:.3f}"
         )
 
 
@@ -152,7 +154,8 @@ def search(kind, vectors, queries):
         f"{kind} top 100 of {vectors.shape}: {each * 1e6:.0f} µs, recall {recall(found, exact):.4f}"
     )
     print(
-        f"  Faiss flat: {theirs * 1e6:.0f} µs, {theirs / each:.1f} times; in one batch {batched * 1e6:.0f} µs"
+        f"  Faiss flat: {theirs * 1e6:.0f} µs, {theirs / each:.1f} times; "
+        f"in one batch {batched * 1e6:.0f} µs"
     )
     return exact
 
@@ -165,7 +168,8 @@ def near_search(vectors, queries):
     while (found := recall(index.search(queries, 100)[1], exact)) < 0.95:
         index.nprobe += 1 + index.nprobe // 4
     print(
-        f"  Faiss IVF, {index.nprobe} probes: {one_at_a_time(index, queries) * 1e6:.0f} µs, recall {found:.4f}"
+        f"  Faiss IVF, {index.nprobe} probes: "
+        f"{one_at_a_time(index, queries) * 1e6:.0f} µs, recall {found:.4f}"
     )
 
 

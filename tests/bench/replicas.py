@@ -45,7 +45,8 @@ def visibility(replicas, balancer, rate):
     p50, p99 = 1000 * np.quantile(delays, [0.5, 0.99])
     failures = background.result()["failures"]
     print(
-        f"{len(delays)} events under {rate} calls a second: p50 {p50:.1f} ms, p99 {p99:.1f} ms; {failures=}"
+        f"{len(delays)} events under {rate} calls a second: "
+        f"p50 {p50:.1f} ms, p99 {p99:.1f} ms; {failures=}"
     )
 
 
@@ -68,7 +69,8 @@ def fold_rate(cluster, writer, reader, name, *flags):
     writer.stop()
     rate = count / (seconds(reader.start) - idle_start)
     print(
-        f"a fold takes {rate:.0f} {name} a second, of {(topic_bytes(cluster) - before) / count:.0f} bytes each in Kafka"
+        f"a fold takes {rate:.0f} {name} a second, "
+        f"of {(topic_bytes(cluster) - before) / count:.0f} bytes each in Kafka"
     )
     writer.start()
 
@@ -83,7 +85,8 @@ def main():
         print(f"the same digest at offset {agreed_stats(*replicas).log_offset}")
         replicas.pop().stop()
         print(
-            f"a new replica is ready in {seconds(lambda: cluster.start('d', key=None).stop(kill=True)):.1f} s"
+            f"a new replica is ready in "
+            f"{seconds(lambda: cluster.start('d', key=None).stop(kill=True)):.1f} s"
         )
         fold_rate(cluster, *replicas, "lists", "--callers", 32)
         fold_rate(cluster, *replicas, "events", "--feedback", 1, "--batch", 1000, "--callers", 4)

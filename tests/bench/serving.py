@@ -11,7 +11,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import longtail
-
 from tests.bench.meters import (
     TAOBAO,
     TAOBAO_USERS,
@@ -29,7 +28,8 @@ wrk.method = "POST"
 wrk.headers["Content-Type"] = "application/json"
 users = {%s}
 request = function()
-  return wrk.format(nil, nil, nil, '{"scenario":"bench","user_id":"' .. users[math.random(#users)] .. '"}')
+  local user = users[math.random(#users)]
+  return wrk.format(nil, nil, nil, '{"scenario":"bench","user_id":"' .. user .. '"}')
 end
 """
 
@@ -77,22 +77,25 @@ def train_afresh(server):
 
 
 def latency(server, rate):
-    """Each figure is the median of three runs, which take turns."""
+    """Each figure is the median of five runs, which take turns."""
     occasions = {
         "alone": (lambda: None, 60),
         "with a dashboard open": (lambda: poll_as_the_dashboard_does(server), 1),
         "while training afresh, and so taking snapshots": (lambda: train_afresh(server), 0.01),
     }
     runs = {name: [] for name in occasions}
-    for _ in range(3):
+    for _ in range(5):
         for name, occasion in occasions.items():
             with repeating(*occasion):
-                runs[name].append(load(server, "--rate", rate, duration=6))
+                runs[name].append(load(server, "--rate", rate, duration=3))
             time.sleep(1)
     for name, results in runs.items():
         p50, p99 = (statistics.median(run[key] for run in results) for key in ("p50_ms", "p99_ms"))
         each = ", ".join(f"{run['p99_ms']:.2f}" for run in results)
         print(f"{rate:.0f} a second, {name}: p50 {p50:.2f} ms, p99 {p99:.2f} ms ({each})")
+
+
+def idling(server):
     after_idling = []
     for user in range(10):
         time.sleep(2)
@@ -163,7 +166,9 @@ def main():
         http = http_cpu_us(server)
         print(f"HTTP {http:.0f} µs, gRPC {grpc:.0f} µs: {http / grpc:.2f} times")
         print(f"resident: {megabytes(server.process):.0f} MB")
-        latency(server, peak / 2)
+        for share in (2, 8):
+            latency(server, peak / share)
+        idling(server)
         variations(server)
         for command in (["export", "events"], ["backup"]):
             took = seconds(lambda command=command: server.cli(*command, server.directory / "out"))

@@ -78,6 +78,6 @@ def test_each_message_counts_once_through_kills_rebalances_and_a_second_reading(
 
 
 def test_a_mistaken_mapping_is_refused_at_the_start(broker, tmp_path):
+    flags = ["--click-brokers", broker.address, "--click-topic", "clicks"]
     with pytest.raises(RefusedError, match="usr_id"):
-        flags = ["--click-brokers", broker.address, "--click-topic", "clicks"]
         Server(tmp_path, *flags, "--click-map", "usr_id=uid")

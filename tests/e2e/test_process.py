@@ -85,6 +85,23 @@ def test_one_call_commands(shop):
     assert "trained" in shop.cli("train").stdout
 
 
+def test_bench_keeps_a_rate_in_a_shop_that_it_makes_up_and_deletes(server):
+    result = server.cli_json("bench", "--items", 200, "--rate", 400, "--seconds", 1)
+    assert 300 < result["calls"] + result["feedback"]["calls"] < 500
+    assert result["feedback"]["calls"] > 0
+    assert result["failures"] == {}
+    assert server.call("ListTenants").tenants == []
+
+
+def test_bench_sends_a_real_tenant_no_events_unless_asked(shop):
+    calls = shop.cli_json("bench", "--seconds", 0.2)["calls"]
+    stats = shop.stats()
+    assert (stats.events, stats.scenarios[0].scenario) == (1800, "bench")
+    assert stats.scenarios[0].decisions == calls + 1
+    sent = shop.cli_json("bench", "--seconds", 0.2, "--feedback", 1, "--batch", 5)["feedback"]
+    assert shop.stats().events == 1800 + 5 * sent["calls"]
+
+
 def test_the_demo_learns(server):
     output = server.cli("demo", "--json", "--rounds", 12000).stdout
     rows = [json.loads(line) for line in output.splitlines()]

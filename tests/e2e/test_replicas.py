@@ -175,7 +175,9 @@ def test_a_recreated_topic_is_noticed_and_an_empty_replica_replaces_nobodys_data
 
     eventually(lambda: "was recreated" in " ".join(first.stats().advice))
     assert first.stats().events == 200
-    assert first.recommend("u1", dry_run=True)
+    assert first.recommend("u1")
+    assert first.stats().dropped_decisions == 1
+    assert stranger.stats().events == 30
     with pytest.raises(RefusedError, match="(?s)does not descend.*was recreated"):
         second.start()
 

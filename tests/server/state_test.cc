@@ -123,6 +123,21 @@ TEST_F(StoredState, EventIdsOutliveTheLogThatHeldThem) {
   EXPECT_EQ(Commit(batch).duplicates, 1);
 }
 
+TEST_F(StoredState, Format1KeepsItsEventIdsAndItsDecisions) {
+  std::filesystem::copy(std::filesystem::path(__FILE__).parent_path() / "../faults/formats/1",
+                        directory_, std::filesystem::copy_options::recursive);
+  ASSERT_TRUE(Reopen().ok());
+  const auto earned = [&] {
+    return state_->tenants().Find("default")->scenarios.Find("home")->Read()->reward;
+  };
+  const double before = earned();
+  const EventBatch batch{{{.id = "in-snapshot", .item_id = "tea", .behavior = Behavior::kView},
+                          {.id = "in-log", .item_id = "tea", .behavior = Behavior::kView},
+                          {.recommendation_id = "unanswered", .reward = 2}}};
+  EXPECT_EQ(state_->Apply({"default", batch, state_->position().time + 1})->duplicates, 2);
+  EXPECT_EQ(earned(), before + 2);
+}
+
 TEST_F(StoredState, DamageAndNewerFormatsAreRefused) {
   const auto refusal = [&] { return std::string(Reopen().message()); };
   ASSERT_TRUE(Reopen().ok());

@@ -2,6 +2,6 @@
 cmake_minimum_required(VERSION 3.25)
 project(Shop LANGUAGES CXX)
 
-find_package(Longtail 0.1 REQUIRED)
+find_package(Longtail 0.2 REQUIRED)
 add_executable(shop main.cc)
 target_link_libraries(shop PRIVATE Longtail::client)

@@ -37,3 +37,12 @@ def shop(server):
     )
     server.call("Train")
     return server
+
+
+def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="run the fault tests at full length")
+
+
+@pytest.fixture
+def long(request):
+    return request.config.getoption("--long")
