@@ -10,7 +10,7 @@ namespace {
 
 // A user's vector stays in cache for this many steps.
 constexpr size_t kStepsPerVisit = kDrawnTogether;
-constexpr size_t kStepsPerFlush = 512;
+constexpr size_t kStepsPerBlock = 512;
 constexpr size_t kPrefetched = 128;  // Of a user's items.
 
 // Confidences this close differ only by the moment at which their events were imported.
@@ -58,9 +58,11 @@ void Ebprc::Train(const Preferences& preferences, size_t epochs, const std::stop
                         preferences.liked[user], preferences.touched[user]});
     }
   }
-  for (size_t epoch = 0; epoch < epochs; ++epoch) {
-    random_.Shuffle(visits);
-    for (size_t v = 0; v < visits.size(); ++v) {
+  size_t drawn = 0;  // Visits, in all epochs.
+  const auto draw_block = [&](std::vector<Step>& block) {
+    for (; drawn < epochs * visits.size() && steps_.size() < kStepsPerBlock; ++drawn) {
+      const size_t v = drawn % visits.size();
+      if (v == 0) random_.Shuffle(visits);
       const Visit& soon = visits[std::min(v + 2, visits.size() - 1)];
       Prefetch(soon.liked.first(std::min(kPrefetched, soon.liked.size())));
       Prefetch(soon.touched.first(std::min(kPrefetched, soon.touched.size())));
@@ -68,12 +70,21 @@ void Ebprc::Train(const Preferences& preferences, size_t epochs, const std::stop
       Draw(visit.user, visit.steps, visit.touched, [&](size_t /*step*/, Random& random) {
         return std::optional(visit.liked[random.Below(visit.liked.size())]);
       });
-      if (steps_.size() < kStepsPerFlush) continue;
-      Flush();
-      if (stop.stop_requested()) return;
     }
-  }
-  Flush();
+    Deal(block);
+  };
+
+  // Two threads meet once for many blocks. One thread does best to keep its steps in the cache.
+  std::vector<std::vector<Step>> present(run_both_ ? 256 : 1);
+  std::vector<std::vector<Step>> next = present;
+  const auto draw = [&] { std::ranges::for_each(next, draw_block); };
+  const auto descend = [&] {
+    for (const std::vector<Step>& block : present) Descend(block, rule_, factors_);
+  };
+  do {
+    run_both_ ? run_both_(descend, draw) : (descend(), draw());
+    present.swap(next);
+  } while (!present[0].empty() && !stop.stop_requested());
 }
 
 void Ebprc::Learn(UserIndex user, ItemIndex item, std::span<const ScoredItem> touched) {
@@ -83,17 +94,18 @@ void Ebprc::Learn(UserIndex user, ItemIndex item, std::span<const ScoredItem> to
     const ScoredItem& liked = step % 2 == 0 ? *own : touched[random.Below(touched.size())];
     return liked.score > 0 ? std::optional(liked.item) : std::nullopt;
   });
-  Flush();
+  std::vector<Step> block;
+  Deal(block);
+  Descend(block, rule_, factors_);
 }
 
 // Users take turns, so that the steps which are taken together are not one user's.
-void Ebprc::Flush() {
-  interleaved_.resize(steps_.size());
-  auto next = interleaved_.begin();
+void Ebprc::Deal(std::vector<Step>& block) {
+  block.resize(steps_.size());
+  auto next = block.begin();
   for (size_t turn = 0; turn < kStepsPerVisit; ++turn) {
     for (size_t n = turn; n < steps_.size(); n += kStepsPerVisit) *next++ = steps_[n];
   }
-  Descend(interleaved_, rule_, factors_);
   steps_.clear();
 }
 

@@ -12,9 +12,9 @@ constexpr uint32_t kSlice = 256;
 
 }  // namespace
 
-Learner::Learner(Tenant& tenant, uint64_t seed)
+Learner::Learner(Tenant& tenant, uint64_t seed, RunBoth run_both)
     : tenant_(tenant),
-      trainer_(seed, *tenant.PinModel()),
+      trainer_(seed, *tenant.PinModel(), std::move(run_both)),
       fitted_actions_(tenant.PinModel()->fitted_actions),
       learned_actions_(tenant.PinModel()->learned_actions) {}
 

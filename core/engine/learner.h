@@ -12,7 +12,7 @@ namespace longtail {
 class Learner {
  public:
   // Carries on from the model that the tenant has.
-  explicit Learner(Tenant& tenant, uint64_t seed = 1);
+  explicit Learner(Tenant& tenant, uint64_t seed = 1, RunBoth run_both = nullptr);
 
   // Whether the log has changed by a quarter since the model was last trained afresh.
   bool NeedsRefit() const;

@@ -48,8 +48,10 @@ std::optional<Lesson> Sample(const Question& question, const Retrieval& retrieva
 
 }  // namespace
 
-Trainer::Trainer(uint64_t seed, Model start)
-    : seed_(seed), ebprc_({.seed = seed}), model_(std::move(start)) {
+Trainer::Trainer(uint64_t seed, Model start, RunBoth run_both)
+    : options_{.seed = seed, .run_both = std::move(run_both)},
+      ebprc_(options_),
+      model_(std::move(start)) {
   const Matrix& items = model_.sources.embeddings->index.vectors();
   if (items.rows() == 0) return;
   ebprc_.factors().items = items;
@@ -57,8 +59,8 @@ Trainer::Trainer(uint64_t seed, Model start)
 }
 
 void Trainer::Refit(const Histories& log, const Inventory& inventory, const std::stop_token& stop) {
-  Random random(seed_);
-  ebprc_ = Ebprc({.seed = seed_});
+  Random random(options_.seed);
+  ebprc_ = Ebprc(options_);
   const size_t first_epochs = EpochsFor(log);
   size_t epochs = first_epochs;
   std::vector<Lesson> lessons;
@@ -68,7 +70,7 @@ void Trainer::Refit(const Histories& log, const Inventory& inventory, const std:
     Teach(holdout, log.timeline(), random, lessons, stop);
   });
   if (stop.stop_requested()) return;
-  model_.blend = FitBlend(std::move(lessons), seed_, stop);
+  model_.blend = FitBlend(std::move(lessons), options_.seed, stop);
   Pass(log, inventory, epochs, stop);
   model_.sources.baskets = BuildBaskets(log, model_.sources.goal, stop);
 }
@@ -108,7 +110,7 @@ void Trainer::Describe(const Inventory& inventory) {
 Model Trainer::Publish() {
   if (cells_ && moved_.empty()) return model_;
   const Matrix& items = ebprc_.factors().items;
-  if (!cells_) cells_ = GroupForSearch(items, seed_);
+  if (!cells_) cells_ = GroupForSearch(items, options_.seed);
   cells_->Place(items, std::exchange(moved_, {}));
   model_.sources.embeddings = std::make_shared<Embeddings>(items, *cells_);
   return model_;

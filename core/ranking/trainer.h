@@ -24,7 +24,7 @@ struct Inventory {
 // A pass that `stop` cuts short leaves the model unfit to publish.
 class Trainer {
  public:
-  explicit Trainer(uint64_t seed = 1, Model start = {});
+  explicit Trainer(uint64_t seed = 1, Model start = {}, RunBoth run_both = nullptr);
 
   // Trains from nothing. The sources learn the log stage by stage, and answer questions about the
   // next stage on the way; the blend is fitted on those answers, so it sees no leak.
@@ -54,7 +54,7 @@ class Trainer {
   void Teach(const Holdout& holdout, const Timeline& timeline, Random& random,
              std::vector<Lesson>& lessons, const std::stop_token& stop);
 
-  uint64_t seed_;
+  EbprcOptions options_;
   Ebprc ebprc_;
   Model model_;
   std::optional<Cells> cells_;    // Unset once a pass has moved every vector.

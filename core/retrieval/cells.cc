@@ -53,6 +53,14 @@ std::vector<ItemIndex> DrawSample(const Matrix& vectors, size_t count, Random& r
   return sample;
 }
 
+float SquaredGap(std::span<const float> vector, const Matrix& centers, uint32_t cell) {
+  float sum = 0;
+  for (size_t k = 0; k < vector.size(); ++k) {
+    sum += (vector[k] - centers[k][cell]) * (vector[k] - centers[k][cell]);
+  }
+  return sum;
+}
+
 // A cell that no item chose keeps its center.
 void Recenter(const Matrix& vectors, std::span<const ItemIndex> items,
               std::span<const uint32_t> chosen, Matrix& centers) {
@@ -84,16 +92,15 @@ Cells Cells::Group(const Matrix& vectors, uint64_t seed) {
     if (round > 0) chosen = Nearest(vectors, sample, cells.centers);
     Recenter(vectors, sample, chosen, cells.centers);
   }
-  cells.Place(vectors, {});
+  std::vector<ItemIndex> all(vectors.rows());
+  for (uint32_t item = 0; item < all.size(); ++item) all[item] = ItemIndex{item};
+  cells.of_item = Nearest(vectors, all, cells.centers);
 
   std::vector<float> members(count);
   for (size_t item = 0; item < vectors.rows(); ++item) {
     const uint32_t cell = cells.of_item[item];
     ++members[cell];
-    for (size_t k = 0; k < vectors.stride(); ++k) {
-      const float gap = vectors[item][k] - cells.centers[k][cell];
-      cells.spreads[cell] += gap * gap;
-    }
+    cells.spreads[cell] += SquaredGap(vectors[item], cells.centers, cell);
   }
   // The largest of n normal draws is about sqrt(2·ln n) deviations out.
   for (size_t cell = 0; cell < count; ++cell) {
@@ -111,7 +118,13 @@ void Cells::Place(const Matrix& vectors, std::vector<ItemIndex> moved) {
   }
   of_item.resize(vectors.rows());
   const std::vector<uint32_t> nearest = Nearest(vectors, moved, centers);
-  for (size_t i = 0; i < moved.size(); ++i) of_item[Raw(moved[i])] = nearest[i];
+  for (size_t i = 0; i < moved.size(); ++i) {
+    of_item[Raw(moved[i])] = nearest[i];
+    // An item that has left all the cells behind widens its own. An ordinary one's gap is about
+    // twice the spread.
+    const float gap = std::sqrt(SquaredGap(vectors[Raw(moved[i])], centers, nearest[i]));
+    spreads[nearest[i]] = std::max(spreads[nearest[i]], gap / 2);
+  }
 }
 
 std::vector<float> Cells::Promise(std::span<const float> query) const {

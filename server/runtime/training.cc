@@ -6,6 +6,8 @@
 
 #include <utility>
 
+#include "server/runtime/two_threads.h"
+
 namespace longtail {
 namespace {
 
@@ -34,6 +36,7 @@ absl::Status Stopping() {
 
 Training::Training(const Tenants& tenants, size_t threads, std::function<void()> improved)
     : tenants_(tenants), improved_(std::move(improved)) {
+  if (threads > 1) run_both_ = RunOnTwoThreads;
   Enroll();
   for (auto& [name, pupil] : pupils_) pupil->tutor.Resume();
   for (size_t i = 0; i < threads; ++i) threads_.emplace_back([this] { Run(); });
@@ -78,7 +81,7 @@ void Training::Enroll() {
     return deleted;
   });
   for (const auto& [name, tenant] : tenants_.List()) {
-    if (!pupils_.contains(name)) pupils_[name] = std::make_shared<Pupil>(name, tenant);
+    if (!pupils_.contains(name)) pupils_[name] = std::make_shared<Pupil>(name, tenant, run_both_);
   }
 }
 

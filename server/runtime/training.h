@@ -35,8 +35,8 @@ class Training {
 
  private:
   struct Pupil {
-    Pupil(const std::string& name, std::shared_ptr<Tenant> own)
-        : tenant(std::move(own)), tutor(name, *tenant) {}
+    Pupil(const std::string& name, std::shared_ptr<Tenant> own, const RunBoth& run_both)
+        : tenant(std::move(own)), tutor(name, *tenant, run_both) {}
 
     std::shared_ptr<Tenant> tenant;
 
@@ -54,6 +54,7 @@ class Training {
 
   const Tenants& tenants_;
   std::function<void()> improved_;
+  RunBoth run_both_;
   mutable std::mutex mutex_;  // Guards the pupils and `stopped_`.
   std::condition_variable wake_;
   std::map<std::string, std::shared_ptr<Pupil>> pupils_;

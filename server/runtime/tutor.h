@@ -14,8 +14,8 @@ namespace longtail {
 // Not thread-safe.
 class Tutor {
  public:
-  Tutor(std::string name, Tenant& tenant)
-      : name_(std::move(name)), tenant_(tenant), learner_(tenant) {}
+  Tutor(std::string name, Tenant& tenant, RunBoth run_both)
+      : name_(std::move(name)), tenant_(tenant), learner_(tenant, 1, std::move(run_both)) {}
 
   // Makes a model that was loaded from a snapshot whole.
   void Resume();

@@ -48,6 +48,7 @@ absl::StatusOr<Outcome> State::Apply(Record record) {
                          : "writes are refused until the server restarts",
                      outcome.status());
     spdlog::error("{}", broken_.ToString());
+    return broken_;
   }
   return outcome;
 }

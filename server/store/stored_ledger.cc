@@ -37,6 +37,10 @@ std::string Mark(std::string_view item_id) {
   return BigEndian(StableHash(item_id)).substr(0, kMarkBytes);
 }
 
+uint64_t OrderOf(const std::array<char, 16>& key) {
+  return ReadBigEndian({key.data(), key.size()});
+}
+
 Micros TimeOf(std::string_view bytes) { return static_cast<Micros>(ReadBigEndian(bytes)); }
 
 std::string DecisionKey(std::string_view tenant, Micros time, uint64_t serial) {
@@ -87,27 +91,33 @@ absl::StatusOr<std::vector<bool>> StoredLedger::SeenEvents(const LogPoint& at,
   };
   const uint64_t seed = StableHash(at.tenant);
   std::vector<Bytes> keys(ids.size());
-  std::vector<rocksdb::Slice> slices;
-  std::vector<size_t> places;
+  std::vector<std::pair<uint64_t, size_t>> places;  // The start of a key, and its id's place.
   for (size_t i = 0; i < ids.size(); ++i) {
     if (ids[i].empty()) continue;
     keys[i] = StableHash128(ids[i], seed);
     if (const auto waiting = event_ids_.find(keys[i]); waiting != event_ids_.end()) {
       judge(i, waiting->second.first, waiting->second.second);
     } else {
-      slices.emplace_back(keys[i].data(), keys[i].size());
-      places.push_back(i);
+      places.emplace_back(OrderOf(keys[i]), i);
     }
   }
+  // RocksDB would sort them too, but several times more slowly.
+  std::ranges::sort(places, [&](const auto& a, const auto& b) {
+    return a.first != b.first ? a.first < b.first
+                              : std::memcmp(&keys[a.second], &keys[b.second], sizeof(Bytes)) < 0;
+  });
+  std::vector<rocksdb::Slice> slices;
+  slices.reserve(places.size());
+  for (const auto& [order, i] : places) slices.emplace_back(keys[i].data(), keys[i].size());
   std::vector<rocksdb::PinnableSlice> values(slices.size());
   std::vector<rocksdb::Status> statuses(slices.size());
   database_->MultiGet({}, database_[Database::kEventIds], slices.size(), slices.data(),
-                      values.data(), statuses.data());
+                      values.data(), statuses.data(), true);
   for (size_t k = 0; k < slices.size(); ++k) {
     if (statuses[k].IsNotFound()) continue;
     RETURN_IF_ERROR(ToStatus(statuses[k]));
     const std::string_view value = values[k].ToStringView();
-    judge(places[k], TimeOf(value), ReadBigEndian(value.substr(kTimeBytes)));
+    judge(places[k].second, TimeOf(value), ReadBigEndian(value.substr(kTimeBytes)));
   }
   return seen;
 }
@@ -230,8 +240,7 @@ absl::Status StoredLedger::CommitDecisions() {
 absl::Status StoredLedger::CommitEventIds() {
   std::vector<std::pair<uint64_t, const decltype(event_ids_)::value_type*>> sorted;
   sorted.reserve(event_ids_.size());
-  for (const auto& entry : event_ids_)
-    sorted.emplace_back(ReadBigEndian({entry.first.data(), 8}), &entry);
+  for (const auto& entry : event_ids_) sorted.emplace_back(OrderOf(entry.first), &entry);
   std::ranges::sort(sorted);
   rocksdb::WriteBatch batch;
   for (const auto& [order, entry] : sorted) {

@@ -6,11 +6,11 @@
 #include <fstream>
 #include <iostream>
 #include <string>
-#include <thread>
 
 #include "core/bandit/arms.h"
 #include "core/embedding/ebprc.h"
 #include "core/retrieval/embeddings.h"
+#include "server/runtime/two_threads.h"
 
 namespace longtail {
 namespace {
@@ -68,7 +68,7 @@ void TimeBandit(size_t dimensions) {
 }
 
 // `pairs` has a user, an item and a confidence for each, sorted by user. Writes the factors.
-void TimeDescent(float lambda, size_t epochs) {
+void TimeDescent(float lambda, size_t epochs, size_t threads) {
   const std::vector<std::array<uint32_t, 3>> pairs = ReadArray<std::array<uint32_t, 3>>("pairs");
   std::vector<Profile> profiles(pairs.back()[0] + 1);
   uint32_t items = 0;
@@ -79,7 +79,9 @@ void TimeDescent(float lambda, size_t epochs) {
   }
   Preferences preferences;
   for (const Profile& profile : profiles) preferences.Append(profile);
-  Ebprc ebprc({.factors = 64, .rule = {.lambda = lambda}});
+  Ebprc ebprc({.factors = 64,
+               .rule = {.lambda = lambda},
+               .run_both = threads > 1 ? RunBoth(RunOnTwoThreads) : nullptr});
   ebprc.Grow(profiles.size(), items);
   const auto start = Clock::now();
   ebprc.Train(preferences, epochs);
@@ -112,7 +114,7 @@ int main(int argc, char** argv) try {
   if (words.at(0) == "bandit") {
     longtail::TimeBandit(std::stoul(words.at(1)));
   } else if (words[0] == "descent") {
-    longtail::TimeDescent(std::stof(words.at(1)), std::stoul(words.at(2)));
+    longtail::TimeDescent(std::stof(words.at(1)), std::stoul(words.at(2)), std::stoul(words.at(3)));
   } else {
     longtail::TimeSearch(std::stoul(words.at(1)), words[0] == "exact");
   }

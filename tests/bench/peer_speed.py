@@ -120,11 +120,13 @@ def descent():
     outputs = dict.fromkeys(["users", "items", "biases"], np.float32)
     for name, weight in (("BPR", 0), ("EBPRC", 0.3)):
         inputs = {"pairs": pairs.to_numpy(np.uint32)}
-        each, users, items, biases = ours(["descent", weight, epochs], inputs, outputs)
+        each, users, items, biases = ours(["descent", weight, epochs, 1], inputs, outputs)
+        on_two, same_users, *_ = ours(["descent", weight, epochs, 2], inputs, outputs)
+        assert np.array_equal(users, same_users)
         quality = hit_rate(users.reshape(-1, 64), items.reshape(-1, 64), biases)
         print(
             f"{name}: {1e-6 / each:.1f} million, {1 / each / speed:.1f} times, "
-            f"hit rate {quality:.3f}"
+            f"hit rate {quality:.3f}; on two threads, {each / on_two:.2f} times more"
         )
 
 
