@@ -27,7 +27,9 @@ target_compile_definitions(longtail_options INTERFACE LONGTAIL_VERSION="${PROJEC
 target_compile_options(longtail_options INTERFACE
   -Wall -Wextra -Werror -Wno-missing-field-initializers
   # GCC 12 raises these two inside its own std::string and std::variant.
-  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>
+  # Clang raises this one inside that library's std::stable_sort.
+  $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 
 # Makes the library longtail_<folder> of every source in a folder; the arguments are what it uses.
 function(longtail_folder folder)

@@ -6,6 +6,7 @@ one translation unit. Private names must therefore differ within a folder.
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -19,7 +20,7 @@ BUILD = ROOT / "build"
 
 def read_units() -> dict[tuple[Path, tuple[str, ...]], list[Path]]:
     """Groups the sources by folder and flags."""
-    units = defaultdict(list)
+    units: dict[tuple[Path, tuple[str, ...]], list[Path]] = defaultdict(list)
     for entry in json.loads((BUILD / "compile_commands.json").read_text()):
         source = Path(entry["file"])
         if source.is_relative_to(BUILD):
@@ -27,8 +28,11 @@ def read_units() -> dict[tuple[Path, tuple[str, ...]], list[Path]]:
         words = shlex.split(entry["command"])
         flags = [word for word in words[1 : words.index("-o")] if not word.startswith("-Wno-")]
         # Highway's files include themselves once for each instruction set, and cannot be joined.
-        alone = "hwy/foreach_target.h" in source.read_text()
-        units[source if alone else source.parent, tuple(flags)].append(source)
+        # Nor can two programs.
+        alone = re.search(r"foreach_target\.h|^int (main|LLVMFuzzer)", source.read_text(), re.M)
+        sources = units[source if alone else source.parent, tuple(flags)]
+        if source not in sources:
+            sources.append(source)
     return units
 
 

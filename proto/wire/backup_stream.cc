@@ -48,7 +48,7 @@ absl::Status FetchBackup(const std::string& address, const Credentials& credenti
   Present(credentials, context);
   const auto stream = stub.Backup(&context, {});
   bool open = true;
-  const absl::Status relayed =
+  absl::Status relayed =
       Relay([&](v1::BackupResponse& piece) { return open = stream->Read(&piece); }, sink);
   if (open) context.TryCancel();
   const grpc::Status ended = stream->Finish();

@@ -32,6 +32,9 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> Dial(const std::string& address,
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  // Calls with no deadline, Train and Backup, would otherwise wait for a dead server for good.
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 30'000);
+  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   // A name with several addresses, such as a headless service's, stands for replicas.
   arguments.SetLoadBalancingPolicyName("round_robin");
   return grpc::CreateCustomChannel(

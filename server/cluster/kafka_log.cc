@@ -198,8 +198,8 @@ absl::Status KafkaLog::FoldMessage(const rd_kafka_message_t& raw) {
   return absl::OkStatus();
 }
 
-void KafkaLog::OnArrival(std::function<void()> wake) {
-  wake_ = std::move(wake);
+void KafkaLog::OnArrival(const std::function<void()>& wake) {
+  wake_ = wake;
   if (reader_) reader_->OnArrival(&wake_);
 }
 

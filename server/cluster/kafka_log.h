@@ -27,7 +27,7 @@ class KafkaLog : public Log {
   void Submit(std::vector<Submission> group, std::vector<std::function<void()>> syncs) override;
   void Retire(Micros horizon) override;
   bool Advance() override;
-  void OnArrival(std::function<void()> wake) override;
+  void OnArrival(const std::function<void()>& wake) override;
   void Close() override;
   Health health() const override;
 

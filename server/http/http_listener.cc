@@ -107,7 +107,7 @@ class Session : public std::enable_shared_from_this<Session> {
         Route(shared_.front, {request.method_string(), request.target(), request[http::field::host],
                               request[http::field::origin], request[http::field::content_type],
                               request[http::field::authorization], shared_.on_loopback});
-    if (auto* answer = std::get_if<HttpResponse>(&routed)) return Answer(std::move(*answer));
+    if (auto* answer = std::get_if<HttpResponse>(&routed)) return Answer(*answer);
     call_ = std::get<HttpCall>(routed);
     deadline_ = Clock::now() + kTransferTime;
     if (request[http::field::expect] == "100-continue") {
@@ -123,7 +123,8 @@ class Session : public std::enable_shared_from_this<Session> {
     }
     if (error) return Fail(error);
     const size_t bytes = parser_->get().body().size();
-    if ((shared_.body_bytes += bytes - std::exchange(body_bytes_, bytes)) > kMostBodyBytes) {
+    shared_.body_bytes += bytes - std::exchange(body_bytes_, bytes);
+    if (shared_.body_bytes > kMostBodyBytes) {
       return Answer(HttpError(429, "too many large requests are in progress"));
     }
     if (parser_->is_done()) return Handle();
@@ -147,8 +148,8 @@ class Session : public std::enable_shared_from_this<Session> {
     deadline_ = Clock::time_point::max();
     ++shared_.handling;
     const auto done = [self = shared_from_this()](HttpResponse answer) {
-      asio::dispatch(self->socket_.get_executor(), [self, answer = std::move(answer)]() mutable {
-        self->Answer(std::move(answer));
+      asio::dispatch(self->socket_.get_executor(), [self, answer = std::move(answer)] {
+        self->Answer(answer);
         --self->shared_.handling;
       });
     };
@@ -156,7 +157,7 @@ class Session : public std::enable_shared_from_this<Session> {
     call_.Run(parser_->get().body(), done);
   }
 
-  void Answer(HttpResponse answer) {
+  void Answer(const HttpResponse& answer) {
     ++shared_.answering;
     shared_.body_bytes -= std::exchange(body_bytes_, 0);
     keep_alive_ = parser_->is_done() && parser_->keep_alive() && shared_.front.ready;

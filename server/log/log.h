@@ -41,7 +41,7 @@ class Log {
   virtual bool Advance() { return false; }
 
   // `wake` is called, on any thread, when Advance has work.
-  virtual void OnArrival(std::function<void()> /*wake*/) {}
+  virtual void OnArrival(const std::function<void()>& /*wake*/) {}
 
   // Tells other replicas where they can get a copy of this one's data. Any thread may call it.
   virtual void Advertise(const std::string& /*address*/) {}

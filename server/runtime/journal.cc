@@ -21,12 +21,10 @@ absl::Status TooManyReaders() {
 }  // namespace
 
 bool Journal::Room::Claim(const std::string& tenant, size_t bytes) {
-  constexpr size_t kMany = 32 << 20;
-  constexpr size_t kFew = 4 << 20;
   constexpr size_t kOverhead = 512;  // Of any queued record.
-  if (total_ > 2 * kMany) return false;
+  if (total_ > 2 * many_) return false;
   size_t& own = by_tenant_[tenant];
-  if (total_ > kMany && own > kFew) return false;
+  if (total_ > many_ && own > many_ / 8) return false;
   own += bytes + kOverhead;
   total_ += bytes + kOverhead;
   return true;

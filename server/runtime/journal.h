@@ -62,9 +62,12 @@ class Journal {
   // Bytes that wait. Once there are many, only tenants that have few may add more.
   class Room {
    public:
+    explicit Room(size_t many) : many_(many) {}
+
     bool Claim(const std::string& tenant, size_t bytes);
 
    private:
+    size_t many_;
     size_t total_ = 0;
     std::map<std::string, size_t> by_tenant_;
   };
@@ -74,9 +77,9 @@ class Journal {
     std::vector<std::function<void()>> syncs;
     std::vector<Reader> readers;
     std::vector<Done> snapshots;
-    Room writes;
-    Room decisions;
-    bool urgent = false;  // Whether anyone waits.
+    Room writes{32 << 20};
+    Room decisions{128 << 20};  // They must outwait a snapshot.
+    bool urgent = false;        // Whether anyone waits.
   };
 
   absl::Status Enqueue(const std::function<absl::Status(Queue&)>& add);

@@ -23,6 +23,7 @@ constexpr uint8_t kInJson = 128;
 struct FuzzedNode {
   FuzzedNode() {
     spdlog::set_level(spdlog::level::off);
+    google::protobuf::SetLogHandler(nullptr);
     auto state = *State::Open({directory, 1 << 26, std::chrono::seconds(5)});
     auto log = std::make_unique<LocalLog>(*state);
     node.emplace(std::move(state), std::move(log), 1);

@@ -41,17 +41,15 @@ void FuzzReaders(std::string_view text) {
 
 std::vector<std::string> FuzzSeeds() {
   return {
-      "Orders\n\nCustomer ID;SKU;Qty;Unit price;Date\n17;\"a;b\";-2;1.234,5;13.12.2010 15:06\n",
-      "user_id,item_id,behavior,time\nu,i,pv,1292252760\nu,j,buy,\"December 13th, 2010 at "
-      "3:06pm\"\n",
-      "\xef\xbb\xbfitem_id\ttags\tprice\thidden\tavailable_from\r\na\tx|y\t(3)\ttrue\t2010-12-"
-      "13T16:06:00.5+01:00\r\n",
+      "Orders\n\nCustomer ID;SKU;Qty;Price;Date\n17;\"a;b\";-2;1.234,5;13.12.2010 15:06\n",
+      "user,item,type,time\nu,i,pv,1292252760\nu,j,buy,\"Dec 13th, 2010 at 3:06pm\"\n",
+      "\xef\xbb\xbfitem_id\ttags\tprice\thidden\r\na\tx|y\t(3)\ttrue\r\n",
+      "id,available_from\na,2010-12-13T16:06:00.5+01:00\n",
       R"({"uid": 7, "item_id": "a", "event": "cart", "ts": "Mon, 13 Dec 2010 15:06:00 GMT", "size": {"w": [1, null]}})",
       R"({"recommendation_id": "r", "time": "2024-01-01T00:00:00Z", "context": {"hour": 3}, "shortlist": ["a", "b"], "items": [{"item_id": "a", "propensity": 0.5, "reward": 1}]})",
-      "1241160900 109513 0 |user 2:0.1 3:0.2 1:1.0 |109498 2:0.3 1:1.0 |109513 2:0.2 1:1.0\n",
+      "1241160900 109513 0 |user 2:0.1 3:0.2 1:1.0 |109498 2:0.3 1:1.0 |109513 2:0.2\n",
       "1317513291 id-560620 0 |user 1 9 11 |id-552077 |id-560620\n",
-      "timestamp,item_id,position,click,propensity_score,user_feature_0\n2019-11-24 "
-      "00:00:17+00:00,5,1,0,0.0125,abc\n"};
+      "timestamp,item_id,position,click,propensity_score\n2019-11-24 00:00,5,1,0,0.0125\n"};
 }
 
 }  // namespace longtail

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <spdlog/spdlog.h>
 
 #include <filesystem>
 #include <future>
@@ -46,6 +47,7 @@ TEST(FairQueue, AFloodLosesItsLatestAndWaitsBehindOthers) {
 // Every kind of thread at once, which is what ThreadSanitizer needs to see.
 TEST(Node, CallersTheFoldTrainingAndSnapshotsShareATenant) {
   constexpr int kRounds = 300;
+  spdlog::default_logger();  // Made before any thread starts, as the server does.
   const std::string directory = testing::TempDir() + UniqueId();
   auto state = *State::Open({directory, 1 << 30, std::chrono::seconds(60)});
   auto log = std::make_unique<LocalLog>(*state);
