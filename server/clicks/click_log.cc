@@ -35,6 +35,20 @@ absl::Status SendFeedback(Node& node, const v1::FeedbackRequest& request,
   return answer->get_future().get();
 }
 
+// The offsets are spelt out. Left to itself, librdkafka would look them up a moment later, when
+// more messages may have been read but not delivered. If it fails, a later commit covers for it.
+void CommitAfter(rd_kafka_t* consumer, const std::vector<kafka::Message>& batch) {
+  std::map<int32_t, int64_t> next;
+  for (const kafka::Message& message : batch) next[message->partition] = message->offset + 1;
+  rd_kafka_topic_partition_list_t* offsets = rd_kafka_topic_partition_list_new(1);
+  for (const auto& [partition, offset] : next) {
+    rd_kafka_topic_partition_list_add(offsets, rd_kafka_topic_name(batch[0]->rkt), partition)
+        ->offset = offset;
+  }
+  rd_kafka_commit(consumer, offsets, 1);
+  rd_kafka_topic_partition_list_destroy(offsets);
+}
+
 // Returns false if it was stopped first.
 bool Insist(const std::stop_token& stop, const std::function<absl::Status()>& work) {
   for (absl::Status reported; !stop.stop_requested();
@@ -82,7 +96,7 @@ void ClickLog::Run(Node& node, const std::stop_token& stop) {
       return;
     }
     node.clicks.rejected += rejects.size();
-    rd_kafka_commit(consumer_.get(), nullptr, 1);  // If it fails, a later one covers for it.
+    CommitAfter(consumer_.get(), batch);
   }
 }
 
