@@ -86,7 +86,8 @@ def test_each_click_is_credited_once_through_a_new_replica_and_a_rolling_restart
             shoppers.go_on()
             assert replica.stop() == 0
             replica.start()
-        shoppers.go_on()
+        # The balancer takes a replica back only at its next check.
+        eventually(lambda: all(sum(own.stats().server.latency_counts) > 10 for own in replicas))
 
     assert "copied the replica" in replicas[3].log.read_text()
     assert shoppers.failed_lists == []
@@ -94,7 +95,6 @@ def test_each_click_is_credited_once_through_a_new_replica_and_a_rolling_restart
     assert stats.events == 200 + len(shoppers.clicks)
     assert stats.rewarded_impressions == stats.scenarios[0].reward == len(shoppers.clicks)
     assert stats.unmatched_rewards == 0
-    assert all(replica.stats().server.calls > 10 for replica in replicas)
     assert balancer.feedback(*shoppers.clicks).duplicates == len(shoppers.clicks)
 
 
