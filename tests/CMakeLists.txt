@@ -28,6 +28,9 @@ foreach(target calls files)
   endif()
 endforeach()
 
+add_executable(soak soak/main.cc soak/market.cc)
+target_link_libraries(soak PRIVATE longtail_runtime nlohmann_json::nlohmann_json ${JEMALLOC_LIBRARY})
+
 add_library(faulty-disk MODULE faults/faulty_disk.cc)
 target_link_libraries(faulty-disk PRIVATE longtail_options)
 set_target_properties(faulty-disk PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -83,6 +83,12 @@ void Arms::Tend(size_t showings, size_t dimensions, double dispersion) {
   }
 }
 
+void Arms::Forget(const ItemSet& items) {
+  for (size_t place = size(); place-- > 0;) {
+    if (items.Contains(entries_[place].item)) Evict(place);
+  }
+}
+
 void Arms::Restore(ItemIndex item, int64_t epoch, Arm::Evidence evidence) {
   places_[item] = entries_.size();
   entries_.push_back({item, epoch, Arm(state_.prior, std::move(evidence))});

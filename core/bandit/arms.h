@@ -5,7 +5,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "core/bandit/arm.h"
-#include "core/base/ids.h"
+#include "core/base/item_set.h"
 
 namespace longtail {
 
@@ -14,9 +14,9 @@ double DecayOver(int64_t epochs);
 
 // A LinUCB model for each item that has been shown, under a prior learned across all of them.
 //
-// No call works on all the arms. A sweep goes round them a few at a time: it applies decay, evicts
-// those with next to no evidence, and gathers what the next prior is estimated from.
-// Not thread-safe.
+// No showing works on all the arms. A tour goes round them a few at a time: it applies decay,
+// evicts those with next to no evidence, and gathers what the next prior is estimated from. Not
+// thread-safe.
 class Arms {
  public:
   struct Entry {
@@ -29,9 +29,9 @@ class Arms {
     Prior prior = {.constant = 6, .others = 30};
     int64_t epoch = 0;
     uint64_t showings = 0;
-    uint64_t unspent = 0;  // Showings that have not yet paid for a step of the sweep.
+    uint64_t unspent = 0;  // Showings that have not yet paid for a step of the tour.
     uint64_t cursor = 0;
-    // Σ(1 − λ·A⁻¹_kk) and Σθ_k² so far in this sweep, for the constant and for the rest.
+    // Σ(1 − λ·A⁻¹_kk) and Σθ_k² so far in this tour, for the constant and for the rest.
     std::array<double, 2> determined{};
     std::array<double, 2> squares{};
   };
@@ -43,10 +43,11 @@ class Arms {
                                      const Context& context) const;
   void Observe(ItemIndex item, std::span<const float> x, double weight, double reward);
 
-  // Advances the sweep in proportion to `showings`. `dispersion` is the rewards' variance for each
+  // Advances the tour in proportion to `showings`. `dispersion` is the rewards' variance for each
   // unit of their mean.
   void Tend(size_t showings, size_t dimensions, double dispersion);
 
+  void Forget(const ItemSet& items);
   void SetEpoch(int64_t epoch) { state_.epoch = epoch; }
 
   const State& state() const { return state_; }

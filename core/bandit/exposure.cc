@@ -26,10 +26,28 @@ void Exposure::Show(ItemIndex item) {
   ++counts_[Raw(item)];
 }
 
+void Exposure::Forget(const ItemSet& items) {
+  for (const ItemIndex item : items.Last(items.size())) {
+    SetMember(item, false);
+    if (Raw(item) < counts_.size()) counts_[Raw(item)] = 0;
+  }
+  std::erase_if(showings_, [&](ItemIndex item) { return items.Contains(item); });
+}
+
 double Exposure::Gini() const {
   const auto n = static_cast<int64_t>(members());
   if (n < 2 || total_ == 0) return 0;
   return static_cast<double>((n * total_) - squares_) / static_cast<double>((n - 1) * total_);
+}
+
+double Exposure::GiniAmong(const ItemSet& members) const {
+  Exposure among;
+  among.members_ = members;
+  for (uint32_t item = 0; item < counts_.size(); ++item) {
+    if (!members.Contains(ItemIndex{item})) continue;
+    for (uint32_t count = 0; count < counts_[item]; ++count) among.Raise(count);
+  }
+  return among.Gini();
 }
 
 double Exposure::Coverage() const {

@@ -22,6 +22,9 @@ class Exposure {
   // Counts a showing, and forgets the oldest if the window is full. Takes constant time.
   void Show(ItemIndex item);
 
+  // As if these items had never been members, or been shown.
+  void Forget(const ItemSet& items);
+
   uint32_t Count(ItemIndex item) const {
     return Raw(item) < counts_.size() ? counts_[Raw(item)] : 0;
   }
@@ -31,6 +34,9 @@ class Exposure {
 
   // Σ (2j − n − 1)·p_j / (n − 1), where p_j is the share of the j-th least shown member.
   double Gini() const;
+
+  // The same, were these the members.
+  double GiniAmong(const ItemSet& members) const;
 
   // The share of members shown at least once.
   double Coverage() const;

@@ -5,7 +5,7 @@
 namespace longtail {
 
 // Dense numbers that stand for the callers' string ids inside one tenant. The fold hands them out
-// in log order, so they are the same after a restart.
+// in log order, so they are the same after a restart and on every replica.
 enum class UserIndex : uint32_t {};
 enum class ItemIndex : uint32_t {};
 

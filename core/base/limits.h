@@ -4,7 +4,7 @@
 
 #include "core/base/time.h"
 
-// The limits that callers can meet. The proto comments and docs/api.md state the same numbers.
+// The limits that callers can meet. The proto comments state the same numbers.
 namespace longtail::limits {
 
 inline constexpr size_t kIdBytes = 256;

@@ -32,6 +32,8 @@ enum class Standing : uint8_t {
   kListed = 0,     // Upserted, or named by an event.
   kCandidate = 1,  // Only ever offered in a request. It has an arm, and is never retrieved.
   kDeleted = 2,    // Stays so, whatever events name it, until it is upserted again.
+  kForgotten =
+      3,  // Was one of the last two. Its id no longer finds it, and its index will be reused.
 };
 
 // A tenant's items, and which of them can be shown. Not thread-safe.
@@ -43,8 +45,19 @@ class Catalog {
     Micros written = 0;  // The log's time when it was last upserted, or first named by an event.
   };
 
+  // All that is kept of a deleted item that has been forgotten, under its id's hash.
+  struct Tombstone {
+    Micros time = 0;
+  };
+  using Tombstones = absl::flat_hash_map<uint64_t, Tombstone>;
+
   // Adds or replaces an item, at a log time to which the catalogue has advanced.
   ItemIndex Put(Entry entry, Micros now);
+
+  // For an item that is deleted, or only a candidate.
+  void Forget(ItemIndex item, Micros now);
+  // Brings forgotten items' indices a day nearer to reuse.
+  void Sweep();
 
   // Moves to a later log time. Returns the items whose windows opened or closed on the way.
   std::vector<ItemIndex> Advance(Micros now);
@@ -52,6 +65,7 @@ class Catalog {
 
   std::optional<ItemIndex> Find(std::string_view id) const { return ids_.Find(id); }
   const Entry& operator[](ItemIndex item) const { return entries_[Raw(item)]; }
+  bool HasTombstone(std::string_view id) const;
 
   // Not deleted, not hidden, and inside its window.
   bool CanShow(ItemIndex item, Micros now) const;
@@ -59,6 +73,17 @@ class Catalog {
   // The listed items that can be shown at `now`, which may be ahead of the log.
   ItemSet Retrievable(Micros now) const;
 
+  // Up to `count` of these items, from the newest. One may come twice.
+  std::vector<ItemIndex> Newest(const ItemSet& among, size_t count) const;
+
+  // A higher index is a newer item until the first sweep. From then on, these are the latest items
+  // to have been listed, oldest first.
+  const std::optional<std::deque<ItemIndex>>& arrivals() const { return arrivals_; }
+  std::optional<std::deque<ItemIndex>>& arrivals() { return arrivals_; }
+  const IdTable<ItemIndex>& ids() const { return ids_; }
+  IdTable<ItemIndex>& ids() { return ids_; }
+  const Tombstones& tombstones() const { return tombstones_; }
+  Tombstones& tombstones() { return tombstones_; }
   const AttributeIndex& index() const { return index_; }
   size_t size() const { return entries_.size(); }
   size_t listed() const { return listed_; }
@@ -69,6 +94,8 @@ class Catalog {
 
   IdTable<ItemIndex> ids_;
   std::deque<Entry> entries_;
+  Tombstones tombstones_;
+  std::optional<std::deque<ItemIndex>> arrivals_;
   AttributeIndex index_;
   ItemSet retrievable_;                           // As of the log's time.
   std::set<std::pair<Micros, ItemIndex>> edges_;  // Window edges after that.

@@ -142,6 +142,12 @@ void Factors::Grow(size_t user_count, size_t item_count, Random& random) {
   biases.resize(items.rows());
 }
 
+void Factors::Clear(ItemIndex item) {
+  if (Raw(item) >= items.rows()) return;
+  std::ranges::fill(items[Raw(item)], 0.0F);
+  biases[Raw(item)] = 0;
+}
+
 float Factors::Score(UserIndex user, ItemIndex item) const {
   return Dot(users[Raw(user)], items[Raw(item)]) + biases[Raw(item)];
 }

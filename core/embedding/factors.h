@@ -16,6 +16,9 @@ struct Factors {
   // Adds small random vectors until there are this many users and items.
   void Grow(size_t user_count, size_t item_count, Random& random);
 
+  // Leaves nothing of what was learned about the item.
+  void Clear(ItemIndex item);
+
   float Score(UserIndex user, ItemIndex item) const;
 
   size_t count;

@@ -2,6 +2,7 @@
 
 #include "core/engine/fold_events.h"
 #include "core/engine/showings.h"
+#include "core/engine/sweep.h"
 
 namespace longtail {
 namespace {
@@ -48,10 +49,13 @@ class Folder {
     KeptDecision kept;
     kept.round = {.serial = NextSerial(), .time = now_, .context_effect = decision.context_effect};
     kept.round.list.reserve(decision.slots.size());
+    // A sweep may have forgotten one of its items while it was on its way.
+    const bool by_id = !decision.new_item_ids.empty() || tenant_.idleness.Read()->swept != 0;
     for (Slot& slot : decision.slots) {
-      if (!decision.new_item_ids.empty()) slot.showing.item = Candidate(slot.item_id);
+      if (by_id) slot.showing.item = Candidate(slot.item_id);
       kept.round.list.push_back(slot.showing);
     }
+    NoteUse(decision);
     decision.new_item_ids.clear();
     kept.decision = std::move(decision);
     LearnDecision(tenant_, *scenario->Write(), kept);
@@ -150,7 +154,19 @@ class Folder {
     return Outcome{.accepted = tenants_.Erase(name_) ? 1U : 0U};
   }
 
+  absl::StatusOr<Outcome> operator()(const Sweep& sweep) const {
+    FoldSweep(tenant_, sweep, now_);
+    return Outcome{};
+  }
+
  private:
+  void NoteUse(const Decision& decision) const {
+    const auto idleness = tenant_.idleness.Write();
+    idleness->Use(decision.visitor);
+    for (const Slot& slot : decision.slots) idleness->Use(slot.showing.item);
+    for (const ItemIndex item : decision.shortlist) idleness->Use(item);
+  }
+
   uint64_t NextSerial() const {
     const auto counters = tenant_.counters.Write();
     counters->last_decision = now_;
@@ -159,7 +175,7 @@ class Folder {
 
   ItemIndex Candidate(const std::string& id) const {
     const auto item = tenant_.catalog.Read()->Find(id);
-    return item ? *item : PutItem(tenant_, {{.id = id}, Standing::kCandidate}, now_);
+    return item ? *item : AdmitItem(tenant_, {{.id = id}, Standing::kCandidate}, now_);
   }
 
   void DropErasedEvents() const {
@@ -195,9 +211,9 @@ class Folder {
 };
 
 absl::StatusOr<Outcome> FoldChange(Record& record, Tenants& tenants, Ledger& ledger) {
-  if (std::holds_alternative<TenantDeletion>(record.change) && !tenants.Find(record.tenant)) {
-    return Outcome{};
-  }
+  const bool creates = !std::holds_alternative<TenantDeletion>(record.change) &&
+                       !std::holds_alternative<Sweep>(record.change);
+  if (!creates && !tenants.Find(record.tenant)) return Outcome{};
   // A decision names items by index, which means nothing if its tenant was deleted meanwhile.
   const auto* decision = std::get_if<Decision>(&record.change);
   if (decision != nullptr && decision->tenant_born != 0 &&
@@ -226,12 +242,19 @@ absl::StatusOr<Outcome> Fold(Record record, Tenants& tenants, Ledger& ledger) {
 ItemIndex PutItem(Tenant& tenant, Catalog::Entry entry, Micros now) {
   const ItemIndex item = tenant.catalog.Write()->Put(std::move(entry), now);
   UpdateMember(tenant, item, now);
+  tenant.idleness.Write()->Use(item);
   return item;
+}
+
+ItemIndex AdmitItem(Tenant& tenant, Catalog::Entry entry, Micros now) {
+  if (tenant.catalog.Read()->HasTombstone(entry.item.id)) entry.standing = Standing::kDeleted;
+  return PutItem(tenant, std::move(entry), now);
 }
 
 std::optional<UserIndex> AdmitVisitor(Tenant& tenant, const Visitor& visitor) {
   const std::string key = visitor.Key();
   if (key.empty()) return std::nullopt;
+  tenant.idleness.Write()->Use(visitor);
   const auto known = tenant.users.Read()->Find(key);
   const UserIndex user = known ? *known : tenant.users.Write()->Intern(key);
   if (!visitor.user_id.empty() && !visitor.session_id.empty()) {

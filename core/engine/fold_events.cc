@@ -140,6 +140,7 @@ class EventFolder {
     if (event.item_id.empty()) return;
     const std::optional<UserIndex> user = AdmitVisitor(tenant_, event.visitor);
     auto item = tenant_.catalog.Read()->Find(event.item_id);
+    if (item) tenant_.idleness.Write()->Use(*item);
     const bool candidate =
         item && (*tenant_.catalog.Read())[*item].standing == Standing::kCandidate;
     // What a caller only ever offered stays out of other lists, however often it is clicked, and
@@ -147,7 +148,7 @@ class EventFolder {
     const Behavior behavior = event.behavior.value_or(Behavior::kImpression);
     if (candidate && followed_a_list && behavior <= Behavior::kClick) return;
     if (!item || (candidate && !followed_a_list)) {
-      item = PutItem(tenant_, {{.id = event.item_id}, Standing::kListed, now_}, now_);
+      item = AdmitItem(tenant_, {{.id = event.item_id}, Standing::kListed, now_}, now_);
     }
     if (behavior == Behavior::kImpression) return;
 

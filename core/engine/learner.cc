@@ -107,11 +107,14 @@ Inventory Learner::TakeInventory(Micros now) {
   catalog_edits_ = tenant_.catalog.Read()->edits();
   Inventory inventory{.goal = tenant_.settings.Read()->goal};
   inventory.current = tenant_.catalog.Read()->Retrievable(now);
+  inventory.arrivals = tenant_.catalog.Read()->arrivals().value_or(std::deque<ItemIndex>());
   const size_t items = tenant_.catalog.Read()->size();
   for (uint32_t first = 0; first < items; first += kSlice) {
     const auto catalog = tenant_.catalog.Read();
     for (uint32_t item = first; item < std::min<size_t>(items, first + kSlice); ++item) {
-      inventory.traits.Append(TraitHashes((*catalog)[ItemIndex{item}].item.attributes));
+      const Catalog::Entry& entry = (*catalog)[ItemIndex{item}];
+      inventory.traits.Append(TraitHashes(entry.item.attributes));
+      if (entry.standing == Standing::kForgotten) inventory.forgotten.push_back(ItemIndex{item});
     }
   }
   return inventory;

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "absl/container/flat_hash_set.h"
 #include "core/engine/candidates.h"
@@ -9,22 +10,37 @@ namespace {
 
 constexpr size_t kTraitsEach = 8;
 
-// The attributes of the offered items, by their places in the request.
+// What the request's rules ask about the offered items, by their places in the request.
 struct Offering {
   std::vector<Attributes> attributes;
   AttributeIndex index;
 };
 
+void AddNames(const Filter& filter, std::set<std::string_view>& names) {
+  names.insert(filter.attribute);
+  for (const Filter& part : filter.parts) AddNames(part, names);
+}
+
 Offering Describe(const Catalog& catalog, const Brief& brief, std::span<const Attributes> given) {
   const Query& query = brief.query;
+  std::set<std::string_view> names;
+  if (query.filter) AddNames(*query.filter, names);
+  for (const Boost& boost : query.boosts) AddNames(boost.filter, names);
+  if (query.cap) names.insert(query.cap->attribute);
+  const auto asked_of = [&](const Attributes& all) {
+    Attributes asked;
+    std::ranges::copy_if(all, std::back_inserter(asked),
+                         [&](const Attribute& own) { return names.contains(own.name); });
+    return asked;
+  };
   Offering offering;
-  if (!query.filter && query.boosts.empty() && !query.cap) return offering;
+  if (names.empty()) return offering;
   for (const std::string& id : brief.Offered()) {
     const size_t place = offering.attributes.size();
     Attributes& attributes =
-        offering.attributes.emplace_back(given.empty() ? Attributes{} : given[place]);
+        offering.attributes.emplace_back(given.empty() ? Attributes{} : asked_of(given[place]));
     if (const auto item = catalog.Find(id)) {
-      attributes = Overlay(std::move(attributes), catalog[*item].item.attributes);
+      attributes = Overlay(std::move(attributes), asked_of(catalog[*item].item.attributes));
     }
     offering.index.Add(static_cast<ItemIndex>(place), attributes);
   }
@@ -74,6 +90,7 @@ Candidates OfferedCandidates(const Tenant& tenant, const Brief& brief) {
     if (!taken.insert(ids[place]).second || !passing.Contains(ItemIndex{place})) continue;
     const auto item = catalog->Find(ids[place]);
     if (item && (!catalog->CanShow(*item, brief.now) || barred.contains(*item))) continue;
+    if (!item && catalog->HasTombstone(ids[place])) continue;
     candidates.items.push_back(item.value_or(
         static_cast<ItemIndex>(Candidates::kUnknown + candidates.unknown_ids.size())));
     if (!item) candidates.unknown_ids.emplace_back(ids[place]);

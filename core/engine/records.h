@@ -112,8 +112,18 @@ struct TenantUpdate {
 
 struct TenantDeletion {};
 
-using Change = std::variant<EventBatch, Decision, ItemUpserts, ItemDeletions, UserUpserts,
-                            UserMerge, UserDeletion, ScenarioUpdate, TenantUpdate, TenantDeletion>;
+// Forgets, once a day, what has long been idle. It carries its rule, so that every release and
+// every replica forgets the same.
+struct Sweep {
+  uint32_t kept = 100'000;  // Of each kind, however idle.
+  uint32_t item_days = 30;  // Deleted items and mere candidates. Decisions name them for a week.
+  uint32_t session_days = 90;
+  uint32_t tombstone_days = 365;
+};
+
+using Change =
+    std::variant<EventBatch, Decision, ItemUpserts, ItemDeletions, UserUpserts, UserMerge,
+                 UserDeletion, ScenarioUpdate, TenantUpdate, TenantDeletion, Sweep>;
 
 struct Record {
   std::string tenant;

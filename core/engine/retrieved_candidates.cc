@@ -60,8 +60,9 @@ std::vector<ScoredItem> RarelyShown(const Tenant& tenant, const ItemSet& eligibl
 std::optional<ItemIndex> Newcomer(const Tenant& tenant, const ItemSet& eligible, Random& random) {
   constexpr size_t kLatest = 64;
   if (!random.Chance(0.25)) return std::nullopt;
+  const std::vector<ItemIndex> latest = tenant.catalog.Read()->Newest(eligible, kLatest);
   const auto exposure = tenant.exposure.Read();
-  for (const ItemIndex item : eligible.Last(kLatest)) {
+  for (const ItemIndex item : latest) {
     if (exposure->Count(item) == 0) return item;
   }
   return std::nullopt;
@@ -124,7 +125,7 @@ Candidates RetrieveCandidates(const Tenant& tenant, const Brief& brief, const Re
   retrieval.Collect(query.count, candidates);
   candidates.TakeAll(Rising(tenant, *retrieval.sources().trends, candidates.eligible, query.count),
                      Source::kTrending);
-  for (const ItemIndex item : candidates.eligible.Last(kNewestItems)) {
+  for (const ItemIndex item : tenant.catalog.Read()->Newest(candidates.eligible, kNewestItems)) {
     candidates.Take(item, Source::kNew);
   }
   if (Explores(brief.policy)) {

@@ -15,6 +15,7 @@
 #include "core/catalog/catalog.h"
 #include "core/engine/early_events.h"
 #include "core/engine/experiment.h"
+#include "core/engine/idleness.h"
 #include "core/engine/settings.h"
 #include "core/history/fatigue.h"
 #include "core/history/histories.h"
@@ -69,6 +70,7 @@ struct Tenant {
   Registry<Guarded<Scenario>, limits::kScenarios> scenarios;
   Guarded<Counters> counters;
   Guarded<WaitingRoom> waiting;
+  Guarded<Idleness> idleness;
 
   Guarded<std::vector<Touch>> touches;  // Bounded: training passes catch up with the overflow.
   Guarded<std::shared_ptr<const Model>> model;

@@ -37,6 +37,14 @@ void Fatigue::Answer(uint64_t visitor, ItemIndex item) {
   }
 }
 
+void Fatigue::Forget(const ItemSet& items) {
+  for (auto& generation : generations) {
+    for (auto& [visitor, entries] : generation) {
+      std::erase_if(entries, [&](const Entry& entry) { return items.Contains(entry.item); });
+    }
+  }
+}
+
 std::vector<ItemIndex> Fatigue::Tired(uint64_t visitor, uint32_t times, Micros since) const {
   std::vector<ItemIndex> tired;
   for (const auto& generation : generations) {

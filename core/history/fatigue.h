@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "core/base/ids.h"
+#include "core/base/item_set.h"
 #include "core/base/time.h"
 
 namespace longtail {
@@ -22,6 +22,7 @@ struct Fatigue {
   // A count starts again once the item has not been shown for `rest`.
   void Show(uint64_t visitor, ItemIndex item, Micros now, Micros rest);
   void Answer(uint64_t visitor, ItemIndex item);
+  void Forget(const ItemSet& items);
 
   // The items ignored at least `times` times, and last shown after `since`.
   std::vector<ItemIndex> Tired(uint64_t visitor, uint32_t times, Micros since) const;

@@ -68,6 +68,21 @@ std::vector<Action> Histories::Take(UserIndex user) {
   return std::exchange(Mutable(user), {});
 }
 
+size_t Histories::Forget(UserIndex user, const ItemSet& items) {
+  const auto is_gone = [&](const Action& action) { return items.Contains(action.item); };
+  std::vector<Action> gone;
+  std::ranges::copy_if(Of(user), std::back_inserter(gone), is_gone);
+  CountDistinct(gone, -1);
+  return std::erase_if(Mutable(user), is_gone);
+}
+
+size_t Histories::ForgetAnonymous(const ItemSet& items) {
+  return std::erase_if(anonymous_, [&](const Action& action) {
+    if (items.Contains(action.item)) Count(action, -1);
+    return items.Contains(action.item);
+  });
+}
+
 void Histories::Restore(UserIndex user, std::vector<Action> history) {
   CountDistinct(history, 1);
   for (const Action& action : history) timeline_.Add(action.time);

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "core/base/item_set.h"
 #include "core/history/behavior.h"
 #include "core/history/timeline.h"
 
@@ -26,6 +27,10 @@ class Histories {
 
   // Removes and returns a history.
   std::vector<Action> Take(UserIndex user);
+
+  // Each removes the actions on these items, and returns how many there were.
+  size_t Forget(UserIndex user, const ItemSet& items);
+  size_t ForgetAnonymous(const ItemSet& items);
 
   // Oldest first.
   std::span<const Action> Of(UserIndex user) const;

@@ -61,6 +61,13 @@ void Users::Lift(std::string_view key) {
   }
 }
 
+std::optional<UserIndex> Users::ForgetSession(const std::string& key) {
+  const std::optional<UserIndex> own = keys_.Find(key);
+  if (own) Forget(*own);
+  if (const auto alias = joined_.extract(key)) aliases_[alias.mapped()].erase(key);
+  return own;
+}
+
 bool Users::IsErased(std::string_view key, Micros time) const {
   const auto found = tombstones_.find(StableHash128(key));
   return found != tombstones_.end() && (!found->second.lifted || time <= found->second.time);

@@ -24,6 +24,7 @@ struct Visitor {
   std::string SessionKey() const { return session_id.empty() ? "" : "s" + session_id; }
   std::string Key() const { return user_id.empty() ? SessionKey() : UserKey(); }
 
+  static bool IsSessionKey(std::string_view key) { return key.starts_with('s'); }
   static Visitor OfKey(std::string_view key) {
     if (key.empty()) return {};
     const std::string id(key.substr(1));
@@ -60,6 +61,9 @@ class Users {
   std::optional<UserIndex> Erase(const std::string& key, Micros now);
   void Lift(std::string_view key);
 
+  // Leaves no tombstone. Returns the session's index, unless it had joined a user.
+  std::optional<UserIndex> ForgetSession(const std::string& key);
+
   // Whether a tombstone covers what the key did at that time.
   bool IsErased(std::string_view key, Micros time) const;
   bool IsErased(const Visitor& visitor, Micros time) const {
@@ -72,6 +76,8 @@ class Users {
   // Empty once erased.
   const std::string& Key(UserIndex user) const { return keys_.Id(user); }
   const absl::flat_hash_map<std::string, UserIndex>& joined() const { return joined_; }
+  const IdTable<UserIndex>& ids() const { return keys_; }
+  IdTable<UserIndex>& ids() { return keys_; }
   const Tombstones& tombstones() const { return tombstones_; }
   Tombstones& tombstones() { return tombstones_; }
   size_t size() const { return keys_.size(); }

@@ -103,8 +103,8 @@ void Trainer::Learn(UserIndex user, std::span<const ItemIndex> items, const Prof
 }
 
 void Trainer::Describe(const Inventory& inventory) {
-  model_.sources.traits =
-      std::make_shared<Traits>(inventory.traits, *model_.sources.trends, inventory.current);
+  model_.sources.traits = std::make_shared<Traits>(inventory.traits, *model_.sources.trends,
+                                                   inventory.current, inventory.arrivals);
 }
 
 Model Trainer::Publish() {
@@ -140,6 +140,7 @@ void Trainer::Pass(const Histories& log, const Inventory& inventory, size_t epoc
   const Preferences preferences = Survey(log, inventory);
   ebprc_.Grow(log.users(), log.items());
   ebprc_.Train(preferences, epochs, stop);
+  for (const ItemIndex item : inventory.forgotten) ebprc_.factors().Clear(item);
   cells_.reset();
   model_.sources.neighbors = Neighbors::Build(preferences.liked, log.items(), stop);
 }

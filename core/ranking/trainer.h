@@ -16,8 +16,10 @@ struct Inventory {
   Behavior GoalFor(const Histories& log) const { return goal.value_or(Goal(log.totals())); }
 
   std::optional<Behavior> goal;
-  Rows<uint64_t> traits;  // A row of TraitHashes for each item.
-  ItemSet current;        // The items that can be retrieved now.
+  Rows<uint64_t> traits;             // A row of TraitHashes for each item.
+  ItemSet current;                   // The items that can be retrieved now.
+  std::deque<ItemIndex> arrivals;    // As the catalogue has them.
+  std::vector<ItemIndex> forgotten;  // Indices that wait for new items.
 };
 
 // Owns the working copy of a model, and improves it at three speeds. Not thread-safe.

@@ -51,7 +51,8 @@ std::vector<uint64_t> TraitHashes(const Attributes& attributes) {
   return hashes;
 }
 
-Traits::Traits(const Rows<uint64_t>& hashes, const Trends& trends, const ItemSet& current) {
+Traits::Traits(const Rows<uint64_t>& hashes, const Trends& trends, const ItemSet& current,
+               const std::deque<ItemIndex>& arrivals) {
   struct Census {
     uint32_t items = 0;
     uint32_t trait = UINT32_MAX;
@@ -81,17 +82,32 @@ Traits::Traits(const Rows<uint64_t>& hashes, const Trends& trends, const ItemSet
     }
     of_item_.Append(row);
   }
+  FindLeaders(trends, current, arrivals);
+}
+
+void Traits::FindLeaders(const Trends& trends, const ItemSet& current,
+                         const std::deque<ItemIndex>& arrivals) {
+  std::vector<uint32_t> arrival(of_item_.size());  // The place among the arrivals, from 1.
+  for (uint32_t place = 0; place < arrivals.size(); ++place) {
+    arrival[Raw(arrivals[place])] = place + 1;
+  }
+  const auto arrival_of = [&](ItemIndex item) { return arrival[Raw(item)]; };
 
   const Rows<ItemIndex> members = of_item_.Transpose<ItemIndex>(
       traits_.size(), [](uint32_t trait) { return trait; },
       [](size_t item, uint32_t /*trait*/) { return static_cast<ItemIndex>(item); });
-  const float mean = static_cast<float>(trends.interest()) / static_cast<float>(hashes.size() + 1);
+  const float mean =
+      static_cast<float>(trends.interest()) / static_cast<float>(of_item_.size() + 1);
+  std::vector<ItemIndex> oldest_first;
   for (size_t trait = 0; trait < traits_.size(); ++trait) {
     float interest = mean;  // One average item, so that a small group is not judged on luck.
     TopItems hottest(kHottestLeaders);
     std::vector<ItemIndex> leaders;
-    for (size_t i = members[trait].size(); i-- > 0;) {
-      const ItemIndex item = members[trait][i];
+    oldest_first.assign(members[trait].begin(), members[trait].end());
+    std::ranges::sort(std::ranges::stable_partition(oldest_first, std::logical_not{}, arrival_of),
+                      {}, arrival_of);
+    for (size_t i = oldest_first.size(); i-- > 0;) {
+      const ItemIndex item = oldest_first[i];
       interest += static_cast<float>(trends[item].interest);
       if (!current.Contains(item)) continue;
       if (leaders.size() < kNewestLeaders) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <span>
 #include <vector>
 
@@ -25,8 +26,10 @@ class Traits {
 
   Traits() = default;
 
-  // `hashes` has a row for each item. Only items of `current` are leaders.
-  Traits(const Rows<uint64_t>& hashes, const Trends& trends, const ItemSet& current);
+  // `hashes` has a row for each item. Only items of `current` are leaders. `arrivals` are the
+  // newest items, oldest first; among the others, a higher index is newer.
+  Traits(const Rows<uint64_t>& hashes, const Trends& trends, const ItemSet& current,
+         const std::deque<ItemIndex>& arrivals);
 
   std::span<const uint32_t> Of(ItemIndex item) const { return of_item_[Raw(item)]; }
   const Trait& operator[](uint32_t trait) const { return traits_[trait]; }
@@ -37,6 +40,8 @@ class Traits {
   size_t size() const { return traits_.size(); }
 
  private:
+  void FindLeaders(const Trends& trends, const ItemSet& current,
+                   const std::deque<ItemIndex>& arrivals);
   Rows<uint32_t> of_item_;
   std::vector<Trait> traits_;
   Rows<ItemIndex> leaders_;

@@ -83,6 +83,13 @@ struct ChangePacker {
     longtail::Pack(update.settings, *out->mutable_tenant_update()->mutable_settings());
   }
   void operator()(const TenantDeletion& /*deletion*/) const { out->mutable_tenant_deletion(); }
+  void operator()(const Sweep& sweep) const {
+    stored::Sweep& packed = *out->mutable_sweep();
+    packed.set_kept(sweep.kept);
+    packed.set_item_days(sweep.item_days);
+    packed.set_session_days(sweep.session_days);
+    packed.set_tombstone_days(sweep.tombstone_days);
+  }
   void operator()(const ScenarioUpdate& update) const {
     out->mutable_scenario_update()->set_scenario(update.scenario);
     out->mutable_scenario_update()->set_reset(update.reset);
@@ -118,6 +125,9 @@ std::optional<Change> UnpackChange(const stored::Record& in) {
                           in.tenant_update().sets_goal()};
     case stored::Record::kTenantDeletion:
       return TenantDeletion{};
+    case stored::Record::kSweep:
+      return Sweep{in.sweep().kept(), in.sweep().item_days(), in.sweep().session_days(),
+                   in.sweep().tombstone_days()};
     case stored::Record::kScenarioUpdate:
       return ScenarioUpdate{in.scenario_update().scenario(),
                             longtail::Unpack(in.scenario_update().settings()),

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "core/base/hash.h"
-#include "core/engine/fold.h"
 #include "core/ranking/signals.h"
 #include "proto/convert/scenario_state.h"
 
@@ -25,18 +24,6 @@ void PackActions(const Actions& actions, stored::Actions& out) {
   }
 }
 
-std::vector<Action> UnpackActions(const stored::Actions& in) {
-  std::vector<Action> actions;
-  actions.reserve(in.items_size());
-  Micros time = 0;
-  for (int i = 0; i < in.items_size(); ++i) {
-    time += in.time_steps(i);
-    actions.push_back(
-        {time, static_cast<Behavior>(in.behaviors(i)), ItemIndex{in.items(i)}, in.values(i)});
-  }
-  return actions;
-}
-
 void PackCounters(const Counters& counters, stored::TenantStart& out) {
   out.set_serial(counters.serial);
   out.set_events(counters.events);
@@ -46,21 +33,23 @@ void PackCounters(const Counters& counters, stored::TenantStart& out) {
   out.set_born(counters.born);
 }
 
-void PackCatalog(const Catalog& catalog, const NextPart& next) {
+void PackCatalog(const Catalog& catalog, const Idleness& idleness, const NextPart& next) {
   for (uint32_t item = 0; item < catalog.size(); ++item) {
     stored::CatalogEntry& entry = *next().mutable_catalog_entry();
     Pack(catalog[ItemIndex{item}].item, *entry.mutable_item());
     entry.set_standing(static_cast<uint32_t>(catalog[ItemIndex{item}].standing));
     entry.set_written(catalog[ItemIndex{item}].written);
+    entry.set_idle_days(idleness.Of(ItemIndex{item}));
   }
 }
 
 void PackPeople(const Users& users, const Histories& histories, const Exposure& exposure,
-                const NextPart& next) {
+                const Idleness& idleness, const NextPart& next) {
   for (uint32_t index = 0; index < users.size(); ++index) {
     const UserIndex user{index};
     stored::UserEntry& entry = *next().mutable_user();
     entry.set_key(users.Key(user));
+    entry.set_idle_days(idleness.Of(entry.key()));
     PackAll(users.AttributesOf(user), entry.mutable_attributes());
     PackActions(histories.Of(user), *entry.mutable_history());
   }
@@ -68,6 +57,7 @@ void PackPeople(const Users& users, const Histories& histories, const Exposure& 
     stored::JoinedSession& session = *next().mutable_joined_session();
     session.set_key(key);
     session.set_user(Raw(user));
+    session.set_idle_days(idleness.Of(key));
   }
   for (const auto& [digest, tombstone] : users.tombstones()) {
     stored::Tombstone& packed = *next().mutable_tombstone();
@@ -81,6 +71,31 @@ void PackPeople(const Users& users, const Histories& histories, const Exposure& 
   crowd.mutable_active_days()->Assign(timeline.days().begin(), timeline.days().end());
   crowd.set_latest_action(timeline.latest());
   for (const ItemIndex item : exposure.showings()) crowd.add_showings(Raw(item));
+}
+
+template <typename Index>
+void PackVacancies(const IdTable<Index>& ids, const NextPart& next) {
+  for (uint32_t sweeps = 1; sweeps <= IdTable<Index>::kRested; ++sweeps) {
+    for (const Index index : ids.Vacant(sweeps)) {
+      stored::Vacancy& vacancy = *next().mutable_vacancy();
+      vacancy.set_of_user(std::is_same_v<Index, UserIndex>);
+      vacancy.set_index(Raw(index));
+      vacancy.set_sweeps(sweeps);
+    }
+  }
+}
+
+void PackSwept(const Catalog& catalog, const Users& users, Micros time, const NextPart& next) {
+  stored::Swept& swept = *next().mutable_swept();
+  swept.set_time(time);
+  for (const ItemIndex item : *catalog.arrivals()) swept.add_arrivals(Raw(item));
+  PackVacancies(catalog.ids(), next);
+  PackVacancies(users.ids(), next);
+  for (const auto& [hash, tombstone] : catalog.tombstones()) {
+    stored::ItemTombstone& packed = *next().mutable_item_tombstone();
+    packed.set_hash(hash);
+    packed.set_time(tombstone.time);
+  }
 }
 
 void PackScenario(const std::string& name, const Scenario& scenario, const NextPart& next) {
@@ -145,8 +160,13 @@ void PackFacts(const std::string& name, const Tenant& tenant, const NextPart& ne
   start.set_name(name);
   PackCounters(*tenant.counters.Read(), start);
   Pack(*tenant.settings.Read(), *start.mutable_settings());
-  PackCatalog(*tenant.catalog.Read(), next);
-  PackPeople(*tenant.users.Read(), *tenant.histories.Read(), *tenant.exposure.Read(), next);
+  const auto idleness = tenant.idleness.Read();
+  PackCatalog(*tenant.catalog.Read(), *idleness, next);
+  PackPeople(*tenant.users.Read(), *tenant.histories.Read(), *tenant.exposure.Read(), *idleness,
+             next);
+  if (idleness->swept != 0) {
+    PackSwept(*tenant.catalog.Read(), *tenant.users.Read(), idleness->swept, next);
+  }
   PackWaiting(*tenant.waiting.Read(), next);
   for (const auto& [scenario_name, scenario] : tenant.scenarios.List()) {
     PackScenario(scenario_name, *scenario->Read(), next);
@@ -183,126 +203,6 @@ std::string DigestFacts(const Tenant& tenant) {
   PackFacts("", tenant, next);
   next();
   return absl::StrCat(absl::Hex(sum, absl::kZeroPad16));
-}
-
-absl::Status TenantsBuilder::Add(const stored::Part& part) {
-  switch (part.part_case()) {
-    case stored::Part::kTenant:
-      return StartTenant(part.tenant());
-    case stored::Part::kCatalogEntry:
-      PutItem(
-          *tenant_,
-          {Unpack(part.catalog_entry().item()),
-           static_cast<Standing>(part.catalog_entry().standing()), part.catalog_entry().written()},
-          time_);
-      break;
-    case stored::Part::kUser:
-      AddUser(part.user());
-      break;
-    case stored::Part::kJoinedSession:
-      tenant_->users.Write()->Join(part.joined_session().key(),
-                                   UserIndex{part.joined_session().user()});
-      break;
-    case stored::Part::kTombstone: {
-      std::array<char, 16> digest{};
-      Fill(part.tombstone().digest(), digest);
-      tenant_->users.Write()->tombstones()[digest] = {part.tombstone().time(),
-                                                      part.tombstone().lifted()};
-      break;
-    }
-    case stored::Part::kTiredVisitor:
-      Restore(part.tired_visitor(), *scenario_->Write());
-      break;
-    case stored::Part::kEarlyEvent: {
-      const stored::EarlyEvent& early = part.early_event();
-      const Event event = Unpack(early.event());
-      tenant_->waiting.Write()->For(event).Add(
-          {event, early.serial(), early.heard(), early.remembered()});
-      break;
-    }
-    case stored::Part::kCrowd:
-      AddCrowd(part.crowd());
-      break;
-    case stored::Part::kScenario: {
-      ASSIGN_OR_RETURN(scenario_, tenant_->scenarios.FindOrAdd("scenario", part.scenario().name()));
-      Restore(part.scenario(), *scenario_->Write());
-      break;
-    }
-    case stored::Part::kArm:
-      Restore(part.arm(), *scenario_->Write());
-      break;
-    case stored::Part::kHeldRound:
-      scenario_->Write()->bandit.held.push_back(Unpack(part.held_round()));
-      break;
-    case stored::Part::kLearnedItem:
-      AddLearnedItem(part.learned_item());
-      break;
-    case stored::Part::kModel:
-      FinishModel(part.model());
-      break;
-    case stored::Part::PART_NOT_SET:
-      return absl::DataLossError("it holds a kind of part that a newer release wrote");
-  }
-  return absl::OkStatus();
-}
-
-absl::Status TenantsBuilder::StartTenant(const stored::TenantStart& in) {
-  ASSIGN_OR_RETURN(tenant_, tenants_.FindOrAdd("tenant", in.name()));
-  *tenant_->counters.Write() = {.serial = in.serial(),
-                                .events = in.events(),
-                                .actions = in.actions(),
-                                .unmatched_rewards = in.unmatched_rewards(),
-                                .last_decision = in.last_decision(),
-                                .born = in.born()};
-  *tenant_->settings.Write() = Unpack(in.settings());
-  return absl::OkStatus();
-}
-
-void TenantsBuilder::AddUser(const stored::UserEntry& in) {
-  const auto users = tenant_->users.Write();
-  const UserIndex user = users->Intern(in.key());
-  users->SetAttributes(user, UnpackAll(in.attributes()));
-  tenant_->histories.Write()->Restore(user, UnpackActions(in.history()));
-}
-
-void TenantsBuilder::AddCrowd(const stored::Crowd& in) {
-  const auto histories = tenant_->histories.Write();
-  for (const Action& action : UnpackActions(in.anonymous())) histories->AddAnonymous(action);
-  // The timeline also remembers actions that the histories no longer hold.
-  for (const int32_t day : in.active_days()) histories->timeline().Add(day * kDay);
-  if (in.active_days_size() > 0) histories->timeline().Add(in.latest_action());
-  const auto exposure = tenant_->exposure.Write();
-  for (const uint32_t item : in.showings()) exposure->Show(ItemIndex{item});
-}
-
-void TenantsBuilder::AddLearnedItem(const stored::LearnedItem& in) {
-  const size_t item = embeddings_.rows();
-  if (item == 0) embeddings_ = Matrix(0, in.embedding_size());
-  embeddings_.Resize(item + 1);
-  Fill(in.embedding(), embeddings_[item]);
-  if (in.mass() == 0 && in.neighbors().empty()) return;
-  Neighbors::Row row{.mass = in.mass()};
-  row.similar.reserve(in.neighbors_size());
-  for (int i = 0; i < in.neighbors_size(); ++i) {
-    row.similar.push_back({ItemIndex{in.neighbors(i)}, in.similarities(i)});
-  }
-  neighbors_.Set(static_cast<ItemIndex>(item), std::move(row));
-}
-
-void TenantsBuilder::FinishModel(const stored::ModelEnd& in) {
-  auto model = std::make_shared<Model>();
-  model->sources.embeddings = std::make_shared<Embeddings>(std::exchange(embeddings_, {}));
-  model->sources.neighbors = std::exchange(neighbors_, {});
-  if (in.signals_version() == kSignalsVersion) {
-    model->fitted_actions = in.fitted_actions();
-    model->learned_actions = in.learned_actions();
-    if (!in.blend_output().empty()) {
-      Blend& blend = model->blend.emplace(Blend::Prior());
-      Fill(in.blend_input(), blend.input.values());
-      Fill(in.blend_output(), blend.output);
-    }
-  }
-  *tenant_->model.Write() = std::move(model);
 }
 
 }  // namespace longtail

@@ -16,11 +16,7 @@ void WriteVariant(const Cohort& cohort, const Cohort& control, const ItemSet& me
   stats.set_click_rate(cohort.RateOf(&Cluster::clicks, &Cluster::impressions).value);
   stats.set_goal_rate(cohort.RateOf(&Cluster::goals, &Cluster::impressions).value);
   stats.set_revenue(cohort.Total(&Cluster::revenue));
-  Exposure exposure = cohort.exposure;
-  for (uint32_t item = 0; item < members.bound(); ++item) {
-    exposure.SetMember(ItemIndex{item}, members.Contains(ItemIndex{item}));
-  }
-  stats.set_gini(exposure.Gini());
+  stats.set_gini(cohort.exposure.GiniAmong(members));
   const auto compare = [&](Cohort::Count above, Cohort::Count below,
                            v1::VariantStats::Lift* (v1::VariantStats::*field)()) {
     const auto lift = LiftOver(cohort.RateOf(above, below), control.RateOf(above, below));

@@ -67,7 +67,7 @@ absl::Status ExportUser(const Node& node, const std::string& name, const std::st
                             : response.add_merged_user_ids(visitor.user_id);
   }
   if (!node.tenants().Find(name)) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const auto decisions, node.state->ledger().ListOf(name, keys));
+  ASSIGN_OR_RETURN(const auto decisions, node.state->decisions().ListOf(name, keys));
   AddDecisions(*tenant, decisions, *response.mutable_decisions());
   return absl::OkStatus();
 }
@@ -76,8 +76,8 @@ absl::Status ExportDecisions(const Node& node, const std::string& name, uint64_t
                              v1::ExportDecisionsResponse& response) {
   const auto tenant = node.tenants().Find(name);
   if (!tenant) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const StoredLedger::Page page,
-                   node.state->ledger().List(name, static_cast<Micros>(from)));
+  ASSIGN_OR_RETURN(const Decisions::Page page,
+                   node.state->decisions().List(name, static_cast<Micros>(from)));
   AddDecisions(*tenant, page.decisions, *response.mutable_decisions());
   if (page.next) response.set_next_page_token(NumberToken("decisions", *page.next));
   return absl::OkStatus();

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/base/clock.h"
+#include "core/engine/sweep.h"
 
 namespace longtail {
 namespace {
@@ -138,7 +139,8 @@ void Journal::Run() {
     log_.Submit(std::move(queue.group), std::move(queue.syncs));
     busy = log_.Advance();
     if (stop) log_.Close();
-    folded_time_ = state_.position().time;
+    const Micros now = state_.position().time;
+    if (folded_time_.exchange(now) / kDay != now / kDay) AskForSweeps();
     folded_offset_ = state_.position().offset;
     AnswerReaders(stop);
     if (stop || !queue.snapshots.empty() || state_.SnapshotIsDue()) TakeSnapshot(queue.snapshots);
@@ -157,6 +159,14 @@ void Journal::AnswerReaders(bool stop) {
                              "this server does not yet have the write that sync_token stands for"));
     return true;
   });
+}
+
+// Every replica asks, and the fold takes the first. One that fails is made up for the next day.
+void Journal::AskForSweeps() {
+  for (const auto& [name, tenant] : state_.tenants().List()) {
+    if (!NeedsSweeps(*tenant, {})) continue;
+    Append({name, Sweep{}}, 0, [](const absl::StatusOr<Outcome>& /*outcome*/) {}).IgnoreError();
+  }
 }
 
 void Journal::TakeSnapshot(const std::vector<Done>& waiters) {

@@ -16,7 +16,8 @@
 namespace longtail {
 
 // The one thread that changes a State. It hands the log what callers queue, in groups that share a
-// sync, and takes snapshots. Callbacks run on that thread, and must be quick. Thread-safe.
+// sync, adds each day's sweeps, and takes snapshots. Callbacks run on that thread, and must be
+// quick. Thread-safe.
 //
 // A method that returns an error, such as RESOURCE_EXHAUSTED for a full queue, never calls back.
 class Journal {
@@ -87,6 +88,7 @@ class Journal {
   void Run();
   Queue Take(bool busy, bool& stop);
   void AnswerReaders(bool stop);
+  void AskForSweeps();
   void TakeSnapshot(const std::vector<Done>& waiters);
 
   State& state_;

@@ -65,7 +65,7 @@ absl::StatusOr<LogPosition> IncomingDatabase::Receive(
   std::error_code error;
   std::filesystem::remove_all(path(), error);
   if (error) return absl::FailedPreconditionError(error.message());
-  ASSIGN_OR_RETURN(const auto database, Database::Open(path(), options_.decision_bytes));
+  ASSIGN_OR_RETURN(const auto database, Database::Open(path()));
   RETURN_IF_ERROR(
       source([&](const v1::BackupResponse& piece) { return StoreEntries(*database, piece); }));
   return SnapshotPosition(*database);

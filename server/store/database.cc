@@ -1,16 +1,14 @@
 #include "server/store/database.h"
 
 #include <rocksdb/cache.h>
-#include <rocksdb/compaction_filter.h>
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/slice_transform.h>
 #include <rocksdb/table.h>
+#include <spdlog/spdlog.h>
 
 #include <filesystem>
 
 #include "absl/strings/match.h"
-#include "core/base/clock.h"
-#include "core/base/limits.h"
 #include "core/base/status.h"
 #include "server/store/encoding.h"
 
@@ -19,18 +17,24 @@ namespace {
 
 namespace fs = std::filesystem;
 
-class OldEventIds : public rocksdb::CompactionFilter {
+constexpr size_t kIndexPrefix = 16;
+
+// In place of a file of its own, on which RocksDB 7.8 aborts once a write to it has failed.
+class Logger : public rocksdb::Logger {
  public:
-  bool Filter(int /*level*/, const rocksdb::Slice& /*key*/, const rocksdb::Slice& value,
-              std::string* /*new_value*/, bool* /*changed*/) const override {
-    // A week's grace, so that a record folded again after a crash finds what it found before.
-    const auto time = static_cast<Micros>(ReadBigEndian(value.ToStringView()));
-    return Now() - time > Database::kEventIdLifetime + kWeek;
+  Logger() : rocksdb::Logger(rocksdb::WARN_LEVEL) {}
+
+  void Logv(const char* /*format*/, va_list /*values*/) override {}
+  void Logv(rocksdb::InfoLogLevel level, const char* format, va_list values) override {
+    if (level < rocksdb::WARN_LEVEL || level == rocksdb::HEADER_LEVEL) return;
+    std::array<char, 1024> text{};
+    std::ignore = vsnprintf(text.data(), text.size(), format, values);
+    spdlog::log(level == rocksdb::WARN_LEVEL ? spdlog::level::debug : spdlog::level::warn,
+                "storage: {}", text.data());
   }
-  const char* Name() const override { return "OldEventIds"; }
 };
 
-std::vector<rocksdb::ColumnFamilyDescriptor> DescribeTables(uint64_t decision_bytes) {
+std::vector<rocksdb::ColumnFamilyDescriptor> DescribeTables() {
   rocksdb::BlockBasedTableOptions blocks;
   blocks.block_cache = rocksdb::NewLRUCache(32 << 20);
   rocksdb::ColumnFamilyOptions ordered;
@@ -49,19 +53,14 @@ std::vector<rocksdb::ColumnFamilyDescriptor> DescribeTables(uint64_t decision_by
   hashed.memtable_prefix_bloom_size_ratio = 0.05;
   blocks.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
 
-  static const OldEventIds kOldEventIds;
   rocksdb::ColumnFamilyOptions event_ids = hashed;
   event_ids.memtable_whole_key_filtering = true;
-  event_ids.compaction_filter = &kOldEventIds;
   event_ids.table_factory.reset(rocksdb::NewBlockBasedTableFactory(blocks));
 
   rocksdb::ColumnFamilyOptions index = hashed;
   blocks.whole_key_filtering = false;
   index.table_factory.reset(rocksdb::NewBlockBasedTableFactory(blocks));
-  index.prefix_extractor.reset(rocksdb::NewFixedPrefixTransform(Database::kIndexPrefix));
-  index.compaction_style = rocksdb::kCompactionStyleFIFO;
-  index.compaction_options_fifo = {std::max<uint64_t>(decision_bytes / 2, 64 << 20), true};
-  index.ttl = (limits::kAttributionWindow + kDay) / kSecond;
+  index.prefix_extractor.reset(rocksdb::NewFixedPrefixTransform(kIndexPrefix));
 
   return {{rocksdb::kDefaultColumnFamilyName, ordered},
           {"log", brief},
@@ -103,25 +102,34 @@ absl::Status CheckFormat(const Database& database) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Database>> Database::Open(const std::string& path,
-                                                         uint64_t decision_bytes) {
+bool Database::Expiry::Filter(int /*level*/, const rocksdb::Slice& /*key*/,
+                              const rocksdb::Slice& value, std::string* /*new_value*/,
+                              bool* /*changed*/) const {
+  return ReadTime(value.ToStringView()) < before;
+}
+
+absl::StatusOr<std::unique_ptr<Database>> Database::Open(const std::string& path) {
   ASSIGN_OR_RETURN(const bool used, Prepare(path));
   rocksdb::DBOptions options;
   options.create_if_missing = options.create_missing_column_families = !used;
   // The default drops, in silence, all that follows damage in the middle of the write-ahead log.
   options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
   options.max_total_wal_size = 256 << 20;
+  options.max_background_jobs = 4;  // With fewer, a snapshot would wait for any long compaction.
   options.allow_fallocate = false;
 
   options.allow_concurrent_memtable_write = false;  // Then keys that come in order need no search.
-  options.info_log_level = rocksdb::WARN_LEVEL;
-  options.keep_log_file_num = 2;
-  options.max_log_file_size = 4 << 20;
+  options.info_log = std::make_shared<Logger>();
 
+  auto database = std::make_unique<Database>();
+  std::vector<rocksdb::ColumnFamilyDescriptor> tables = DescribeTables();
+  // RocksDB's own expiry goes by the machine's clock, and by the oldest entry of a merged file.
+  for (const Table table : {kEventIds, kDecisionIndex}) {
+    tables[table].options.compaction_filter = &database->expiries_[table];
+  }
   rocksdb::DB* db = nullptr;
-  std::vector<rocksdb::ColumnFamilyHandle*> tables;
-  const rocksdb::Status opened =
-      rocksdb::DB::Open(options, path, DescribeTables(decision_bytes), &tables, &db);
+  const rocksdb::Status opened = rocksdb::DB::Open(options, path, tables, &database->tables_, &db);
+  database->db_.reset(db);
   if (opened.IsIOError() && (absl::StrContains(opened.ToString(), "While lock file") ||
                              absl::StrContains(opened.ToString(), "lock hold by"))) {
     return absl::FailedPreconditionError("it is in use by another longtail-server");
@@ -130,7 +138,6 @@ absl::StatusOr<std::unique_ptr<Database>> Database::Open(const std::string& path
     return absl::DataLossError("storage: " + opened.ToString());
   }
   RETURN_IF_ERROR(ToStatus(opened));
-  auto database = std::make_unique<Database>(db, std::move(tables));
   RETURN_IF_ERROR(CheckFormat(*database));
   return database;
 }

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <rocksdb/compaction_filter.h>
 #include <rocksdb/db.h>
 
+#include <array>
+#include <atomic>
 #include <memory>
 #include <string>
 #include <vector>
@@ -18,17 +21,13 @@ class Database {
   enum Table : uint8_t { kMeta, kLog, kSnapshots, kEventIds, kDecisions, kDecisionIndex };
 
   static constexpr size_t kTables = 6;
-  static constexpr Micros kEventIdLifetime = 365 * kDay;
-  static constexpr size_t kIndexPrefix = 16;
 
   static std::string PathIn(const std::string& data_directory) { return data_directory + "/store"; }
 
-  // Creates it if need be. `decision_bytes` sizes the index of decisions.
-  static absl::StatusOr<std::unique_ptr<Database>> Open(const std::string& path,
-                                                        uint64_t decision_bytes);
+  // Creates it if need be.
+  static absl::StatusOr<std::unique_ptr<Database>> Open(const std::string& path);
 
-  Database(rocksdb::DB* db, std::vector<rocksdb::ColumnFamilyHandle*> tables)
-      : db_(db), tables_(std::move(tables)) {}
+  Database() = default;
   ~Database();
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
@@ -55,6 +54,9 @@ class Database {
   // Rewrites a table's files, up to `end` if it is given, without what has been deleted.
   absl::Status Compact(Table table, const rocksdb::Slice* end) const;
 
+  // Lets compaction drop the entries from before this log time, of the event ids or the index.
+  void Expire(Table table, Micros before) { expiries_[table].before = before; }
+
   // Lets writes go on after the disk was full, if it no longer is.
   absl::Status Mend() const;
 
@@ -62,6 +64,16 @@ class Database {
   absl::Status Flush() const;
 
  private:
+  // For a table whose values start with a time.
+  struct Expiry : rocksdb::CompactionFilter {
+    bool Filter(int level, const rocksdb::Slice& key, const rocksdb::Slice& value,
+                std::string* new_value, bool* changed) const override;
+    const char* Name() const override { return "Expiry"; }
+
+    std::atomic<Micros> before = 0;
+  };
+
+  std::array<Expiry, kTables> expiries_;
   std::unique_ptr<rocksdb::DB> db_;
   std::vector<rocksdb::ColumnFamilyHandle*> tables_;
 };

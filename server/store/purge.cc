@@ -4,18 +4,19 @@
 
 namespace longtail {
 
+bool Purge::IsRunning() const {
+  return rewriting_.valid() &&
+         rewriting_.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+}
+
 absl::Status Purge::Start(const Tenants& tenants, Micros now) {
   owed_ = true;
-  if (rewriting_.valid()) {
-    if (rewriting_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
-      return absl::OkStatus();
-    }
-    RETURN_IF_ERROR(rewriting_.get());
-  }
+  if (IsRunning()) return absl::OkStatus();
+  if (rewriting_.valid()) RETURN_IF_ERROR(rewriting_.get());
   std::string purged;
   const rocksdb::Status found = database_->Get({}, database_[Database::kMeta], "purged", &purged);
   if (!found.IsNotFound()) RETURN_IF_ERROR(ToStatus(found));
-  const auto since = static_cast<Micros>(ReadBigEndian(purged));
+  const Micros since = ReadTime(purged);
   bool any = false;
   for (const auto& [name, tenant] : tenants.List()) {
     const auto users = tenant->users.Read();

@@ -17,6 +17,8 @@ class Purge {
   // files that held them in the background. Call it just after a snapshot, taken at log time `now`.
   absl::Status Start(const Tenants& tenants, Micros now);
 
+  bool IsRunning() const;
+
   // Whether a purge was put off, because the one before was still running, or failed.
   bool is_owed() const { return owed_; }
 

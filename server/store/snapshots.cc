@@ -1,6 +1,6 @@
 #include "server/store/snapshots.h"
 
-#include "proto/convert/snapshot.h"
+#include "proto/convert/tenants_builder.h"
 #include "server/store/encoding.h"
 
 namespace longtail {

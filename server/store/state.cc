@@ -8,20 +8,17 @@
 namespace longtail {
 
 absl::StatusOr<std::unique_ptr<State>> State::Open(const Options& options) {
-  ASSIGN_OR_RETURN(auto database,
-                   Database::Open(Database::PathIn(options.directory), options.decision_bytes));
+  ASSIGN_OR_RETURN(auto database, Database::Open(Database::PathIn(options.directory)));
   auto state = std::make_unique<State>(std::move(database), options);
   ASSIGN_OR_RETURN(state->position_, LoadSnapshot(*state->database_, state->tenants_));
-  state->SetHorizon(state->position_.horizon);
-  // A purge may have been cut short.
-  RETURN_IF_ERROR(state->purge_.Start(state->tenants_, state->position_.time));
+  RETURN_IF_ERROR(state->Prune());  // The last may have been cut short.
   return state;
 }
 
 State::State(std::unique_ptr<Database> database, Options options)
     : database_(std::move(database)),
       options_(std::move(options)),
-      ledger_(*database_),
+      ledger_(*database_, position_.horizon),
       purge_(*database_, ledger_) {}
 
 absl::Status State::Settle() {
@@ -54,13 +51,8 @@ absl::StatusOr<Outcome> State::Apply(Record record) {
 }
 
 absl::StatusOr<std::optional<Micros>> State::DueHorizon() const {
-  ASSIGN_OR_RETURN(const auto due, ledger_.DueHorizon(position_.time, options_.decision_bytes));
+  ASSIGN_OR_RETURN(const auto due, decisions().DueHorizon(position_.time, options_.decision_bytes));
   return due > position_.horizon ? due : std::nullopt;
-}
-
-void State::SetHorizon(Micros horizon) {
-  position_.horizon = std::max(position_.horizon, horizon);
-  ledger_.set_horizon(position_.horizon);
 }
 
 bool State::SnapshotIsDue() const {
@@ -81,7 +73,14 @@ absl::Status State::Snapshot() {
   RETURN_IF_ERROR(database_->DropBefore(Database::kLog, BigEndian(position_.offset)));
   logged_bytes_ = 0;
   spdlog::debug("took a snapshot of {} bytes at offset {}", snapshot_bytes_, position_.offset);
-  RETURN_IF_ERROR(ledger_.DropExpired());
+  return Prune();
+}
+
+absl::Status State::Prune() {
+  database_->Expire(Database::kEventIds, position_.time - EventIds::kLifetime);
+  database_->Expire(Database::kDecisionIndex, position_.horizon);
+  // It would wait for the files that a purge is rewriting.
+  if (!purge_.IsRunning()) RETURN_IF_ERROR(decisions().DropBefore(position_.horizon));
   return purge_.Start(tenants_, position_.time);
 }
 

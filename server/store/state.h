@@ -13,7 +13,7 @@
 namespace longtail {
 
 // The tenants in memory, with the snapshot from which the log can rebuild them. One thread at a
-// time may change it; any may use `tenants` and `database`, and list the ledger's decisions.
+// time may change it; any may use `tenants`, `database` and `decisions`.
 class State {
  public:
   struct Options {
@@ -41,7 +41,7 @@ class State {
 
   // The time before which decisions should expire, by age or for room, if there are any.
   absl::StatusOr<std::optional<Micros>> DueHorizon() const;
-  void SetHorizon(Micros horizon);
+  void SetHorizon(Micros horizon) { position_.horizon = std::max(position_.horizon, horizon); }
 
   // Whether the log has grown, in size or in age, to where a snapshot pays.
   bool SnapshotIsDue() const;
@@ -53,17 +53,20 @@ class State {
   const Options& options() const { return options_; }
   const Database& database() const { return *database_; }
   const Tenants& tenants() const { return tenants_; }
-  const StoredLedger& ledger() const { return ledger_; }
+  Decisions decisions() const { return Decisions(*database_); }
   const LogPosition& position() const { return position_; }
   LogPosition& position() { return position_; }
 
  private:
+  // Lets go of what the log would not need again, were it folded from the snapshot just loaded or
+  // taken.
+  absl::Status Prune();
   std::unique_ptr<Database> database_;
   Options options_;
+  LogPosition position_;
   StoredLedger ledger_;
   Purge purge_;
   Tenants tenants_;
-  LogPosition position_;
   absl::Status broken_;  // Once a record is half folded, only a restart can make the facts right.
   uint64_t logged_bytes_ = 0;  // Since the last snapshot.
   uint64_t snapshot_bytes_ = 0;

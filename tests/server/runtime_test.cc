@@ -44,6 +44,26 @@ TEST(FairQueue, AFloodLosesItsLatestAndWaitsBehindOthers) {
   EXPECT_THAT(ran, testing::ElementsAre(0, 100, 1, 2, 3));
 }
 
+TEST(Journal, ANewDaySweepsOnlyTheTenantsThatHaveMuchToForget) {
+  const std::string directory = testing::TempDir() + UniqueId();
+  auto state = *State::Open({directory, 1 << 30, std::chrono::seconds(60)});
+  LocalLog log(*state);
+  ItemDeletions many;
+  for (uint32_t item = 0; item <= Sweep().kept; ++item) many.item_ids.push_back(absl::StrCat(item));
+  log.Submit({{{"large", many, Now() - kDay}}, {{"small", ItemDeletions{{"tea"}}}}}, {});
+  const auto swept = [&](const char* name) {
+    return state->tenants().Find(name)->idleness.Read()->swept;
+  };
+
+  Journal journal(*state, log);
+  journal.Offer({"small", ItemDeletions{{"coffee"}}}, 0);
+  while (swept("large") == 0) std::this_thread::yield();
+  journal.Stop();
+
+  EXPECT_EQ(swept("small"), 0);
+  std::filesystem::remove_all(directory);
+}
+
 // Every kind of thread at once, which is what ThreadSanitizer needs to see.
 TEST(Node, CallersTheFoldTrainingAndSnapshotsShareATenant) {
   constexpr int kRounds = 300;
@@ -62,8 +82,9 @@ TEST(Node, CallersTheFoldTrainingAndSnapshotsShareATenant) {
     EXPECT_TRUE(done->get_future().get());
   };
   ItemUpserts stock;
-  for (int item = 0; item < 3000; ++item)
+  for (int item = 0; item < 3000; ++item) {
     stock.items.push_back({absl::StrCat(item), {{"price", 1.0}}});
+  }
   commit(stock);
 
   const auto shop = [&](uint64_t seed) {
@@ -81,6 +102,8 @@ TEST(Node, CallersTheFoldTrainingAndSnapshotsShareATenant) {
       commit(EventBatch{{click}});
       if (round % 50 != 0) continue;
       commit(ItemUpserts{{{absl::StrCat("new-", round), {{"price", random.Uniform()}}}}});
+      commit(ItemDeletions{{absl::StrCat("gone-", round)}});
+      if (round == 200) commit(Sweep{.kept = 0, .item_days = 0});
       node->training.Train("shop", [](const absl::Status& /*status*/) {});
       node->journal.AskForSnapshot(nullptr);
       EXPECT_THAT(RenderMetrics(&*node, true), testing::HasSubstr("longtail_gini"));

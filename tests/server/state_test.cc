@@ -3,9 +3,11 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <sys/resource.h>
+
+#include <csignal>
 #include <filesystem>
 
-#include "core/base/clock.h"
 #include "core/base/random.h"
 #include "core/base/unique.h"
 #include "core/engine/recommend.h"
@@ -31,18 +33,19 @@ class StoredState : public testing::Test {
     const auto done = [&](const absl::StatusOr<Outcome>& own) {
       outcome = own.value_or(Outcome{});
     };
-    LocalLog(*state_).Submit({{{"shop", std::move(change), Now()}, done}}, {});
+    records_.push_back({"shop", std::move(change), now_ += kSecond});
+    LocalLog(*state_).Submit({{records_.back(), done}}, {});
     return outcome;
   }
 
-  // Lists, rewards for them, repeated events, edits and deletions.
+  // Lists, rewards for them, repeated events, edits, deletions and sweeps.
   void Churn(int rounds) {
     const auto any = [&](const char* kind, size_t count) {
       return absl::StrCat(kind, random_.Below(count));
     };
     for (int round = 0; round < rounds; ++round) {
       const Visitor visitor{random_.Chance(0.7) ? any("user", 30) : "",
-                            random_.Chance(0.3) ? any("session", 30) : ""};
+                            random_.Chance(0.3) ? any("session", 100) : ""};
       Commit(EventBatch{{{.id = any("event", 500),
                           .visitor = visitor,
                           .item_id = any("item", 40),
@@ -50,7 +53,7 @@ class StoredState : public testing::Test {
       Decision decision =
           *Recommend(state_->tenants(), "shop",
                      {.visitor = visitor, .count = 3, .context = {{"hour", random_.Uniform()}}},
-                     Now(), random_.Next());
+                     now_, random_.Next());
       decision.id = any("list", 1'000'000);
       Commit(decision);
       if (!decision.slots.empty() && random_.Chance(0.4)) {
@@ -63,7 +66,11 @@ class StoredState : public testing::Test {
         Commit(
             ItemUpserts{{{any("item", 40), {{"price", random_.Uniform()}}, random_.Chance(0.2)}}});
       }
-      if (random_.Chance(0.02)) Commit(ItemDeletions{{any("item", 40)}});
+      if (random_.Chance(0.2)) Commit(ItemDeletions{{any("item", 400)}});
+      if (random_.Chance(0.1)) {
+        now_ += kDay;
+        Commit(Sweep{.kept = 2, .item_days = 8, .session_days = 2, .tombstone_days = 3});
+      }
       if (random_.Chance(0.02)) Commit(UserDeletion{{any("user", 300)}});
       if (random_.Chance(0.02)) {
         Commit(UserMerge{any("user", 30), any("user", 30)});
@@ -90,13 +97,15 @@ class StoredState : public testing::Test {
 
   void Overwrite(Database::Table table, const std::string& key, const std::string& value) {
     state_.reset();
-    const auto database = *Database::Open(Database::PathIn(directory_), 1 << 30);
+    const auto database = *Database::Open(Database::PathIn(directory_));
     ASSERT_TRUE((*database)->Put({}, (*database)[table], key, value).ok());
   }
 
   std::string directory_ = testing::TempDir() + UniqueId();
   std::unique_ptr<State> state_;
   Random random_{1};
+  Micros now_ = 20'000 * kDay;
+  std::vector<Record> records_;
 };
 
 TEST_F(StoredState, ReplayAndSnapshotPlusTailGiveTheLiveFacts) {
@@ -112,6 +121,71 @@ TEST_F(StoredState, ReplayAndSnapshotPlusTailGiveTheLiveFacts) {
   live = Facts();
   ASSERT_TRUE(Reopen().ok());
   EXPECT_EQ(Facts(), live);
+}
+
+TEST_F(StoredState, HowRecordsAreGroupedAndWhereSnapshotsFallChangesNoFact) {
+  ASSERT_TRUE(Reopen().ok());
+  Churn(600);
+  const auto one_by_one = Facts();
+  ASSERT_THAT(one_by_one, testing::Contains(testing::StartsWith("item_tombstone")));
+  state_.reset();
+  std::filesystem::remove_all(directory_);
+
+  ASSERT_TRUE(Reopen().ok());
+  std::vector<Submission> group;
+  for (const Record& record : records_) {
+    group.push_back({record});
+    if (&record != &records_.back() && !random_.Chance(0.02)) continue;
+    LocalLog(*state_).Submit(std::exchange(group, {}), {});
+    if (random_.Chance(0.3)) {
+      ASSERT_TRUE(state_->Snapshot().ok() && Reopen().ok());
+    }
+  }
+  EXPECT_EQ(Facts(), one_by_one);
+}
+
+TEST_F(StoredState, ARewardFindsADecisionThatTheDiskHasRefused) {
+  ASSERT_TRUE(Reopen().ok());
+  Commit(ItemUpserts{{{"tea"}}});
+  const Decision decision =
+      *Recommend(state_->tenants(), "shop", {.recommendation_id = "list"}, now_, 1);
+  rlimit usual{};
+  getrlimit(RLIMIT_FSIZE, &usual);
+  const rlimit full{1, usual.rlim_max};
+  std::ignore = std::signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &full);
+  const uint64_t accepted = Commit(ItemUpserts{{{"coffee"}}}).accepted;
+  setrlimit(RLIMIT_FSIZE, &usual);
+  ASSERT_EQ(accepted, 0);
+
+  ASSERT_TRUE(state_->Apply({"shop", decision, ++now_}).ok());
+  for (const double reward : {2, 3}) {
+    const EventBatch batch{{{.recommendation_id = "list", .reward = reward}}};
+    ASSERT_TRUE(state_->Apply({"shop", batch, ++now_}).ok());
+  }
+
+  EXPECT_FALSE(state_->Settle().ok());
+  EXPECT_EQ(state_->tenants().Find("shop")->scenarios.Find("default")->Read()->reward, 3);
+}
+
+TEST_F(StoredState, EventIdsAndTheIndexLeaveTheDiskByTheLogsTimeAndNotTheMachines) {
+  const auto holds_after = [&](Database::Table table, Micros wait) {
+    now_ += wait;
+    Commit(ItemUpserts{{{"tea"}}});
+    state_->SetHorizon(state_->DueHorizon()->value_or(0));
+    EXPECT_TRUE(state_->Snapshot().ok());
+    EXPECT_TRUE(state_->database().Compact(table, nullptr).ok());
+    const auto entry = state_->database().Scan(table);
+    entry->SeekToFirst();
+    return entry->Valid();
+  };
+  ASSERT_TRUE(Reopen().ok());
+  Commit(EventBatch{{{.id = "once", .item_id = "tea", .behavior = Behavior::kView}}});
+  Commit(*Recommend(state_->tenants(), "shop", {}, now_, 1));
+  EXPECT_TRUE(holds_after(Database::kDecisionIndex, kWeek - kHour));
+  EXPECT_FALSE(holds_after(Database::kDecisionIndex, 2 * kHour));
+  EXPECT_TRUE(holds_after(Database::kEventIds, 357 * kDay));
+  EXPECT_FALSE(holds_after(Database::kEventIds, kDay));
 }
 
 TEST_F(StoredState, EventIdsOutliveTheLogThatHeldThem) {

@@ -43,8 +43,9 @@ TEST(EmbeddingIndex, CellsKeepTheBestUnderAnyFilterAndAfterItemsMove) {
   Matrix vectors(kItems, 32);
   for (uint32_t item = 0; item < kItems; ++item) {
     Random aisle(item % 100);
-    for (float& value : vectors[item])
+    for (float& value : vectors[item]) {
       value = static_cast<float>(aisle.Normal() + (0.5 * random.Normal()));
+    }
   }
   Cells cells = GroupForSearch(vectors, 1);
   ASSERT_LT(cells.reach, kItems / 4);
