@@ -1,4 +1,4 @@
-longtail_folder(config CLI11::CLI11 spdlog::spdlog longtail_wire nlohmann_json::nlohmann_json)
+longtail_folder(config CLI11::CLI11 spdlog::spdlog longtail_access nlohmann_json::nlohmann_json)
 longtail_folder(access longtail_wire OpenSSL::SSL PkgConfig::toml)
 longtail_folder(store longtail_convert longtail_wire PkgConfig::rocksdb spdlog::spdlog)
 longtail_folder(kafka longtail_wire PkgConfig::rdkafka spdlog::spdlog)

@@ -5,7 +5,7 @@
 
 #include <csignal>
 
-#include "server/access/exposure.h"
+#include "server/access/address.h"
 #include "server/clicks/click_log.h"
 #include "server/cluster/start.h"
 #include "server/config/logging.h"

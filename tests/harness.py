@@ -160,6 +160,11 @@ class Server(Caller):
             response = connection.getresponse()
             return response.status, response.read().decode()
 
+    def megabytes(self, kind):
+        """A figure of the process's memory, such as VmRSS."""
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(re.search(rf"{kind}:\s*(\d+)", status)[1]) / 1024
+
     def metrics(self):
         """Each sample, under its name and labels as they are written."""
         lines = self.get("/metrics")[1].splitlines()

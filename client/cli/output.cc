@@ -1,6 +1,5 @@
 #include "client/cli/output.h"
 
-#include <google/protobuf/util/json_util.h>
 #include <unistd.h>
 
 #include <fstream>
@@ -9,6 +8,7 @@
 
 #include "absl/strings/str_format.h"
 #include "core/base/status.h"
+#include "proto/wire/json.h"
 
 namespace longtail {
 namespace {
@@ -40,10 +40,8 @@ absl::Status CannotWrite(const std::string& path) {
 }  // namespace
 
 Json ToJson(const google::protobuf::Message& message) {
-  google::protobuf::util::JsonPrintOptions options;
-  options.always_print_primitive_fields = options.preserve_proto_field_names = true;
   std::string text;
-  std::ignore = google::protobuf::util::MessageToJsonString(message, &text, options);
+  WriteJson(message, text).IgnoreError();
   Json json = Json::parse(text);
   UnquoteNumbers(*message.GetDescriptor(), json);
   return json;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "core/base/limits.h"
 #include "core/base/status.h"
 #include "core/base/unique.h"
 #include "grpc/health/v1/health.grpc.pb.h"
@@ -31,6 +32,10 @@ struct Client::Connection {
     RETURN_IF_ERROR(dialed.status());
     if constexpr (requires { request.tenant(); }) {
       if (request.tenant().empty()) request.set_tenant(options.tenant);
+    }
+    // The server's refusal would be RESOURCE_EXHAUSTED, and so be tried again.
+    if (const size_t bytes = request.ByteSizeLong(); bytes > limits::kMessageBytes) {
+      return Invalid("the request has ", bytes, " bytes; the limit is ", limits::kMessageBytes);
     }
     const Clock::time_point start = Clock::now();
     for (std::chrono::microseconds backoff = 20ms;;

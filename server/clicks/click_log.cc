@@ -154,8 +154,16 @@ absl::Status ClickLog::Deliver(Node& node, const std::vector<kafka::Message>& ba
 absl::Status ClickLog::SetAside(const Rejects& rejects) {
   if (rejects.empty()) return absl::OkStatus();
   const std::string topic = options_.topic + "-rejected";
-  RETURN_IF_ERROR(kafka::EnsureTopic(sender_->client(), topic, {}).status());
-  return sender_->Send(topic, rejects);
+  absl::Status status = has_rejects_topic_
+                            ? absl::OkStatus()
+                            : kafka::EnsureTopic(sender_->client(), topic, {}).status();
+  if (status.ok()) status = sender_->Send(topic, rejects);
+  has_rejects_topic_ = status.ok();
+  if (!absl::IsFailedPrecondition(status)) return status;
+  // Waiting would not mend it, and would hold up every good message.
+  spdlog::warn("{} rejected clicks, from {} on, were not copied to {}: {}", rejects.size(),
+               rejects[0].first, topic, std::string(status.message()));
+  return absl::OkStatus();
 }
 
 }  // namespace longtail

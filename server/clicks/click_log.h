@@ -47,6 +47,7 @@ class ClickLog {
   EventMessages reader_;
   kafka::Client consumer_;
   std::unique_ptr<kafka::Sender> sender_;
+  bool has_rejects_topic_ = false;
   std::jthread thread_;
 };
 

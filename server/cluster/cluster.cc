@@ -107,8 +107,9 @@ absl::StatusOr<std::vector<std::string>> Cluster::Peers() {
   std::vector<std::string> peers;
   for (uint64_t i = 0; i < count; ++i) {
     ASSIGN_OR_RETURN(const kafka::Message message, Expect(reader));
-    if (Now() - (1000 * rd_kafka_message_timestamp(message.get(), nullptr)) > 10 * kMinute)
+    if (Now() - (1000 * rd_kafka_message_timestamp(message.get(), nullptr)) > 10 * kMinute) {
       continue;
+    }
     const std::string address(kafka::ValueOf(*message));
     std::erase(peers, address);
     peers.insert(peers.begin(), address);

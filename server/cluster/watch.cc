@@ -43,8 +43,9 @@ void Watch::Run(const std::stop_token& stop) {
     }
     const auto shared = shared_.Write();
     if (shared->doubts != before.doubts) continue;
-    if (verdict.status.ok() && !before.verdict.status.ok())
+    if (verdict.status.ok() && !before.verdict.status.ok()) {
       spdlog::info("writes are accepted again");
+    }
     if (!verdict.status.ok() && verdict.status != before.verdict.status) {
       spdlog::error("writes are refused: {}", std::string(verdict.status.message()));
     }
@@ -65,8 +66,9 @@ Watch::Verdict Watch::Judge(const Shared& before) {
              before.position.topic_offset > span->end) {
     fit = cluster_->FitOf(before.position);
   }
-  if (!fit.ok())
+  if (!fit.ok()) {
     return {failure(" cannot be reached (", fit.status().message(), ")"), before.verdict.fit};
+  }
   if (*fit == Fit::kExpired) {
     return {failure(" has expired messages that this replica had not read"), *fit};
   }

@@ -8,17 +8,18 @@
 #include <set>
 
 #include "formats/pairs_flag.h"
+#include "server/access/address.h"
 
 namespace longtail {
 namespace {
 
 // gRPC would take a missing port for 443, and a large one modulo 65,536.
 std::string CheckAddress(const std::string& address) {
-  const size_t colon = address.rfind(':');
-  const char* end = address.data() + address.size();
+  const auto [host, digits] = SplitAddress(address);
+  if (host.empty() || digits.empty()) return "must be HOST:PORT, not " + address;
+  const char* end = digits.data() + digits.size();
   uint16_t port = 0;
-  if (colon == std::string::npos || colon == 0) return "must be HOST:PORT, not " + address;
-  const auto parsed = std::from_chars(address.data() + colon + 1, end, port);
+  const auto parsed = std::from_chars(digits.data(), end, port);
   return parsed.ec == std::errc() && parsed.ptr == end
              ? ""
              : "needs a port from 0 to 65535, not " + address;

@@ -7,9 +7,10 @@
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 #include "core/base/status.h"
-#include "server/access/exposure.h"
+#include "proto/wire/json.h"
+#include "server/access/address.h"
 #include "server/dashboard/assets.h"
-#include "server/http/json.h"
+#include "server/rpc/parse.h"
 #include "server/runtime/metrics.h"
 #include "server/runtime/node.h"
 
@@ -74,8 +75,9 @@ HttpResponse Metrics(const Front& front, const HttpHeader& header) {
 
 HttpResponse Page(const Front& front, const HttpHeader& header, std::string_view path) {
   if (path == "/metrics") return Metrics(front, header);
-  if (path == "/readyz" && !front.ready)
+  if (path == "/readyz" && !front.ready) {
     return HttpError(503, "the server is starting or stopping");
+  }
   if (path == "/healthz" || path == "/readyz") return {200, "{\"status\":\"ok\"}\n"};
   return FindAsset(path);
 }
@@ -108,7 +110,7 @@ void HttpCall::Run(std::string_view body, std::function<void(HttpResponse)> done
     call.node->calls.Observe(call.method->descriptor->name(), status.code(), start);
     done(status.ok() ? std::move(answer) : Refusal(status));
   };
-  const absl::Status parsed = ReadJson(body.empty() ? "{}" : body, *request);
+  const absl::Status parsed = ParseJsonRequest(body.empty() ? "{}" : body, *request);
   parsed.ok() ? method->handle(*node, *grant, *request, *response, finish) : finish(parsed);
 }
 

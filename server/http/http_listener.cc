@@ -17,7 +17,7 @@
 
 #include "core/base/limits.h"
 #include "core/base/status.h"
-#include "server/access/exposure.h"
+#include "server/access/address.h"
 #include "server/http/gateway.h"
 
 namespace longtail {
@@ -31,11 +31,11 @@ using Clock = std::chrono::steady_clock;
 using Socket = asio::basic_stream_socket<tcp, asio::io_context::executor_type>;
 
 constexpr size_t kMostConnections = 4096;
-constexpr size_t kMostBodyBytes = 256 << 20;  // Of all requests in progress.
+// Beast's limit on a header leaves out chunks' headers and trailers, and it throws at a longer
+// field.
+constexpr size_t kBufferBytes = 64 << 10;
 constexpr auto kIdleTime = std::chrono::seconds(60);
 constexpr auto kFirstRequestTime = std::chrono::seconds(10);
-constexpr auto kTransferTime = std::chrono::seconds(30);  // For a body, or an answer.
-constexpr auto kDrainTime = std::chrono::seconds(3);
 
 struct Shared {
   const Front& front;
@@ -128,7 +128,7 @@ class Session : public std::enable_shared_from_this<Session> {
       return Answer(HttpError(429, "too many large requests are in progress"));
     }
     if (parser_->is_done()) return Handle();
-    buffer_.reserve(64 << 10);
+    buffer_.reserve(kBufferBytes);
     OnStream([&](auto& stream) {
       http::async_read_some(stream, buffer_, *parser_,
                             Then{shared_from_this(), &Session::ReadBody});
@@ -138,6 +138,8 @@ class Session : public std::enable_shared_from_this<Session> {
   void Fail(Error error) {
     if (error == http::error::body_limit) {
       Answer(HttpError(413, absl::StrCat("the body is over ", limits::kMessageBytes, " bytes")));
+    } else if (error == http::error::header_limit) {
+      Answer(HttpError(431, "the header is over 8192 bytes"));
     } else if (error != http::error::end_of_stream &&
                error.category() == make_error_code(http::error::body_limit).category()) {
       Answer(HttpError(400, error.message()));
@@ -199,7 +201,8 @@ class Session : public std::enable_shared_from_this<Session> {
   void Discard(Error error) {
     if (error) return;
     buffer_.clear();
-    socket_.async_read_some(buffer_.prepare(64 << 10), Then{shared_from_this(), &Session::Discard});
+    socket_.async_read_some(buffer_.prepare(kBufferBytes),
+                            Then{shared_from_this(), &Session::Discard});
   }
 
   Socket socket_;
@@ -207,7 +210,7 @@ class Session : public std::enable_shared_from_this<Session> {
   asio::steady_timer timer_;
   Clock::time_point deadline_;
   Shared& shared_;
-  boost::beast::flat_buffer buffer_;
+  boost::beast::flat_buffer buffer_{kBufferBytes};
   std::optional<http::request_parser<http::string_body>> parser_;
   HttpCall call_;
   size_t body_bytes_ = 0;
@@ -228,8 +231,7 @@ class HttpListener : public Listener {
     acceptor_.emplace(loops_[0], tcp::resolver(loops_[0]).resolve(host, port).begin()->endpoint());
     pause_.emplace(loops_[0]);
     shared_.on_loopback = acceptor_->local_endpoint().address().is_loopback();
-    address_ = absl::StrCat(address.substr(0, address.rfind(':')), ":",
-                            acceptor_->local_endpoint().port());
+    address_ = WithPort(address, acceptor_->local_endpoint().port());
     Accept();
     for (asio::io_context& loop : loops_) {
       threads_.emplace_back([&loop, work = asio::make_work_guard(loop)] { loop.run(); });

@@ -39,7 +39,11 @@ Properties SafeProperties(rd_kafka_type_t type) {
             {"allow.auto.create.topics", "false"},
             {"delivery.report.only.error", "true"}};
   }
-  return {{"check.crcs", "true"}, {"auto.offset.reset", "error"}, {"enable.auto.commit", "false"}};
+  return {{"check.crcs", "true"},
+          {"auto.offset.reset", "error"},
+          {"enable.auto.commit", "false"},
+          {"enable.partition.eof", "false"},
+          {"allow.auto.create.topics", "false"}};
 }
 
 void LogLine(const rd_kafka_t* /*client*/, int level, const char* /*facility*/, const char* text) {

@@ -10,6 +10,8 @@
 namespace longtail::kafka {
 namespace {
 
+constexpr int kCopies = 3;
+
 using Event = std::unique_ptr<rd_kafka_event_t, Destroy>;
 
 // Makes one request of the admin API, and waits for its result.
@@ -24,7 +26,7 @@ absl::StatusOr<Event> Ask(rd_kafka_t* client, const std::function<void(rd_kafka_
 
 absl::Status CreateTopic(rd_kafka_t* client, const std::string& name, int brokers,
                          Properties settings) {
-  const int copies = std::min(brokers, 3);
+  const int copies = std::min(brokers, kCopies);
   settings["min.insync.replicas"] = absl::StrCat(std::min(copies, 2));
   const std::unique_ptr<rd_kafka_NewTopic_t, Destroy> topic(
       rd_kafka_NewTopic_new(name.c_str(), 1, copies, nullptr, 0));
@@ -57,6 +59,13 @@ absl::StatusOr<int> EnsureTopic(rd_kafka_t* client, const std::string& topic, Pr
   }
   if (metadata->topics->err != RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) {
     RETURN_IF_ERROR(ToStatus(metadata->topics->err));
+    // It may have been created while brokers were down.
+    const int copies =
+        metadata->topics->partition_cnt > 0 ? metadata->topics->partitions->replica_cnt : 0;
+    if (copies < std::min(metadata->broker_cnt, kCopies)) {
+      spdlog::warn("the topic {} is on {} of {} brokers; reassign it to more", topic, copies,
+                   metadata->broker_cnt);
+    }
     return metadata->topics->partition_cnt;
   }
   RETURN_IF_ERROR(Within("cannot create the topic " + topic,

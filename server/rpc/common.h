@@ -63,8 +63,9 @@ absl::Status CommitRows(Node& node, const Request& request, std::string_view fie
                 [&response, reject, indices = std::move(indices)](const Outcome& outcome) {
                   response.set_sync_token(NumberToken(kSyncPurpose, outcome.time));
                   response.set_accepted(static_cast<int32_t>(outcome.accepted));
-                  if constexpr (requires { response.duplicates(); })
+                  if constexpr (requires { response.duplicates(); }) {
                     response.set_duplicates(static_cast<int32_t>(outcome.duplicates));
+                  }
                   for (const Rejection& rejection : outcome.rejected) {
                     reject(indices[rejection.index], rejection.reason);
                   }

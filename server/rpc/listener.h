@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <memory>
 #include <string>
 
@@ -11,6 +12,11 @@
 namespace longtail {
 
 struct Node;
+
+// Each listener's limits.
+inline constexpr size_t kMostBodyBytes = 256 << 20;              // Of all requests on their way in.
+inline constexpr auto kTransferTime = std::chrono::seconds(30);  // For a request, or an answer.
+inline constexpr auto kDrainTime = std::chrono::seconds(3);      // For calls, at a stop.
 
 // What the listeners share.
 struct Front {

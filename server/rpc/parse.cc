@@ -1,5 +1,7 @@
 #include "server/rpc/parse.h"
 
+#include <google/protobuf/util/json_util.h>
+#include <google/protobuf/util/type_resolver_util.h>
 #include <google/protobuf/wire_format_lite.h>
 
 #include "core/base/limits.h"
@@ -40,8 +42,9 @@ absl::Status ParseRequest(std::string_view bytes, google::protobuf::Message& req
   if (bytes.size() > 2 * kMostTopValues) {
     google::protobuf::io::CodedInputStream top(data, size);
     size_t count = 0;
-    for (uint32_t tag = 0; (tag = top.ReadTag()) != 0 && WireFormatLite::SkipField(&top, tag);)
+    for (uint32_t tag = 0; (tag = top.ReadTag()) != 0 && WireFormatLite::SkipField(&top, tag);) {
       ++count;
+    }
     int64_t left = kMostValues;
     google::protobuf::io::CodedInputStream all(data, size);
     if (size > 2 * kMostValues) CountValues(all, *request.GetDescriptor(), left);
@@ -52,6 +55,18 @@ absl::Status ParseRequest(std::string_view bytes, google::protobuf::Message& req
   if (request.ParseFromArray(data, size)) return absl::OkStatus();
   return Invalid("the message is not a valid ", request.GetTypeName(),
                  "; its strings must be UTF-8");
+}
+
+absl::Status ParseJsonRequest(std::string_view text, google::protobuf::Message& request) {
+  static const std::unique_ptr<google::protobuf::util::TypeResolver> kTypes(
+      google::protobuf::util::NewTypeResolverForDescriptorPool(
+          "type.googleapis.com", google::protobuf::DescriptorPool::generated_pool()));
+  std::string bytes;
+  const auto parsed = google::protobuf::util::JsonToBinaryString(
+      kTypes.get(), "type.googleapis.com/" + request.GetTypeName(), {text.data(), text.size()},
+      &bytes);
+  if (parsed.ok()) return ParseRequest(bytes, request);
+  return absl::InvalidArgumentError(parsed.message().as_string().substr(0, 500));
 }
 
 std::string PeekTenant(std::string_view bytes) {

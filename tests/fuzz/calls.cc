@@ -8,7 +8,7 @@
 
 #include "core/base/unique.h"
 #include "longtail/v1/recommender.pb.h"
-#include "server/http/json.h"
+#include "proto/wire/json.h"
 #include "server/log/local_log.h"
 #include "server/rpc/methods.h"
 #include "server/rpc/parse.h"
@@ -55,7 +55,9 @@ void FuzzCall(uint8_t choice, std::string_view body) {
   google::protobuf::Arena arena;
   Method::Message* request = method.request->New(&arena);
   Method::Message* response = method.response->New(&arena);
-  if (!(choice >= kInJson ? ReadJson(body, *request) : ParseRequest(body, *request)).ok()) return;
+  if (!(choice >= kInJson ? ParseJsonRequest(body, *request) : ParseRequest(body, *request)).ok()) {
+    return;
+  }
   const auto answer = std::make_shared<std::promise<absl::Status>>();
   method.handle(TheNode(), {}, *request, *response,
                 [answer](const absl::Status& status) { answer->set_value(status); });
@@ -112,7 +114,7 @@ std::vector<std::string> FuzzSeeds() {
     for (const auto& [name, json] : examples) {
       if (name != method.descriptor->name()) continue;
       const std::unique_ptr<Method::Message> request(method.request->New());
-      Require(ReadJson(json, *request).ok());
+      Require(ParseJsonRequest(json, *request).ok());
       seeds.push_back(static_cast<char>(choice) + request->SerializeAsString());
       seeds.push_back(static_cast<char>(choice + kInJson) + json);
     }

@@ -9,8 +9,9 @@
 int main(int argc, char** argv) {
   const std::vector<std::string> seeds = longtail::FuzzSeeds();
   if (argc > 1) {
-    for (size_t i = 0; i < seeds.size(); ++i)
+    for (size_t i = 0; i < seeds.size(); ++i) {
       std::ofstream(argv[1] + ("/" + std::to_string(i))) << seeds[i];
+    }
     return 0;
   }
   longtail::Random random(1);

@@ -15,6 +15,11 @@ _OPTIONS = (
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 1000),
     ("grpc.enable_http_proxy", 0),
+    # Training has no deadline, and would otherwise wait for a dead server for good.
+    ("grpc.keepalive_time_ms", 30_000),
+    ("grpc.http2.max_pings_without_data", 0),
+    # A name with several addresses, such as a headless service's, stands for replicas.
+    ("grpc.lb_policy_name", "round_robin"),
 )
 
 

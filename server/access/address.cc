@@ -1,4 +1,4 @@
-#include "server/access/exposure.h"
+#include "server/access/address.h"
 
 #include <arpa/inet.h>
 
@@ -12,6 +12,11 @@ std::pair<std::string, std::string> SplitAddress(const std::string& address) {
   const std::string host = address.substr(0, colon);
   return {std::string(absl::StripSuffix(absl::StripPrefix(host, "["), "]")),
           colon == std::string::npos ? "" : address.substr(colon + 1)};
+}
+
+std::string WithPort(const std::string& address, int port) {
+  return address.substr(0, address.size() - SplitAddress(address).second.size()) +
+         std::to_string(port);
 }
 
 // No name but "localhost" is looked up: whoever owns another can point it anywhere, at any time.
