@@ -10,11 +10,6 @@
 namespace longtail {
 namespace {
 
-constexpr std::array kFields = {Field::kItemId,           Field::kUserId, Field::kSessionId,
-                                Field::kBehavior,         Field::kTime,   Field::kValue,
-                                Field::kQuantity,         Field::kPrice,  Field::kEventId,
-                                Field::kRecommendationId, Field::kReward};
-
 absl::flat_hash_map<std::string, std::string> UsualSpellings() {
   absl::flat_hash_map<std::string, std::string> spellings = {{"pv", "view"},
                                                              {"pageview", "view"},
@@ -48,7 +43,7 @@ absl::Status NamesItsPeople(const FileOptions& options, const Header& header,
 }  // namespace
 
 absl::StatusOr<EventFile> EventFile::Open(const FileOptions& options) {
-  ASSIGN_OR_RETURN(auto file, RecordFile::Open(options, kFields,
+  ASSIGN_OR_RETURN(auto file, RecordFile::Open(options, kEventFields,
                                                [&](const Header& header, const Fields& fields) {
                                                  return NamesItsPeople(options, header, fields);
                                                }));
@@ -57,15 +52,15 @@ absl::StatusOr<EventFile> EventFile::Open(const FileOptions& options) {
 
 absl::StatusOr<EventFile> EventFile::Over(const FileOptions& options,
                                           std::unique_ptr<Table> table) {
-  ASSIGN_OR_RETURN(auto file, RecordFile::Over(options, kFields, std::move(table)));
+  ASSIGN_OR_RETURN(auto file, RecordFile::Over(options, kEventFields, std::move(table)));
   RETURN_IF_ERROR(NamesItsPeople(options, file->table().header(), file->fields()));
   return EventFile(std::move(file));
 }
 
 EventFile::EventFile(std::unique_ptr<RecordFile> file)
     : file_(std::move(file)),
-      from_jd_(FindColumn(file_->table().header(), "sku_id") &&
-               FindColumn(file_->table().header(), "model_id")),
+      from_jd_(Columns(file_->table().header()).Find("sku_id") &&
+               Columns(file_->table().header()).Find("model_id")),
       behaviors_(UsualSpellings()) {
   if (from_jd_) {
     behaviors_.insert({{"1", "view"},

@@ -9,6 +9,11 @@
 
 namespace longtail {
 
+inline constexpr std::array kEventFields = {
+    Field::kItemId, Field::kUserId,   Field::kSessionId, Field::kBehavior, Field::kTime,
+    Field::kValue,  Field::kQuantity, Field::kPrice,     Field::kEventId,  Field::kRecommendationId,
+    Field::kReward};
+
 // Turns a file's rows into events.
 class EventFile {
  public:

@@ -1,6 +1,5 @@
 #include "formats/event_messages.h"
 
-#include "core/base/names.h"
 #include "core/base/status.h"
 
 namespace longtail {
@@ -8,7 +7,7 @@ namespace longtail {
 absl::StatusOr<EventMessages> EventMessages::Create(FileOptions options) {
   RETURN_IF_ERROR(Times::Create(options).status());
   for (const auto& [name, key] : options.map) {
-    RETURN_IF_ERROR(ParseName<size_t>("a mapped field", name, kFieldNames).status());
+    RETURN_IF_ERROR(MappedField(name, kEventFields).status());
   }
   return EventMessages(std::move(options));
 }
@@ -31,7 +30,7 @@ absl::Status EventMessages::Read(std::string_view text, v1::Event& event) {
     Header header = table->header();
     FileOptions options = options_;
     // With its user's key missing, a message must still name a session or a list.
-    if (options.map.contains("user_id") && !FindColumn(header, options.map["user_id"])) {
+    if (options.map.contains("user_id") && !Columns(header).Find(options.map["user_id"])) {
       options.map.erase("user_id");
     }
     ASSIGN_OR_RETURN(EventFile file, EventFile::Over(options, std::move(table)));

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/base/names.h"
+#include "absl/strings/str_join.h"
+#include "core/base/status.h"
 
 namespace longtail {
 namespace {
@@ -41,22 +42,23 @@ std::vector<std::string_view> OtherNames(Field field) {
 
 absl::StatusOr<Fields> Fields::Find(const Header& header, std::span<const Field> wanted,
                                     const FileOptions& options) {
+  const Columns columns(header);
   Fields fields;
   for (const auto& [name, column] : options.map) {
-    ASSIGN_OR_RETURN(const size_t field,
-                     ParseName<size_t>("the field in --map", name, kFieldNames));
-    fields.columns_[field] = FindColumn(header, column);
-    if (!fields.columns_[field] && !column.empty()) {
+    ASSIGN_OR_RETURN(const Field field, MappedField(name, wanted));
+    fields.columns_[static_cast<size_t>(field)] = columns.Find(column);
+    if (!fields.Column(field) && !column.empty()) {
       return Invalid("has no column ", Quote(column), ", which --map names; it has ",
                      ListColumns(header));
     }
   }
+  // A file of items or of users may call its key just "id". In a log, that is the row's own.
+  const bool is_log = std::ranges::count(wanted, Field::kTime) > 0;
   for (const Field field : wanted) {
     if (options.map.contains(std::string(Name(field)))) continue;
-    auto column = FindColumn(header, Name(field));
-    if (!column) column = FindColumn(header, OtherNames(field));
-    // A file of items or of users may call its key just "id".
-    if (!column && wanted.size() < 5 && field == wanted[0]) column = FindColumn(header, "id");
+    auto column = columns.Find(Name(field));
+    if (!column) column = columns.Find(OtherNames(field));
+    if (!column && !is_log && field == wanted[0]) column = columns.Find("id");
     if (column && !fields.Uses(*column)) fields.columns_[static_cast<size_t>(field)] = column;
   }
   if (!fields.Column(wanted[0])) return NoColumn(wanted[0], header);
@@ -68,6 +70,15 @@ bool Fields::Uses(size_t column) const { return std::ranges::count(columns_, col
 absl::Status Fields::Text(const Row& row, Field field, std::string& out) const {
   out = Cell(row, field);
   return CheckUtf8(Name(field), out);
+}
+
+absl::StatusOr<Field> MappedField(std::string_view name, std::span<const Field> wanted) {
+  if (const auto found = std::ranges::find(wanted, name, Name); found != wanted.end()) {
+    return *found;
+  }
+  const auto append = [](std::string* list, Field field) { list->append(Name(field)); };
+  return Invalid("the mapped field ", Quote(name),
+                 " is not one of: ", absl::StrJoin(wanted, ", ", append));
 }
 
 absl::Status NoColumn(Field field, const Header& header) {

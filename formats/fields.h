@@ -54,6 +54,9 @@ class Fields {
   std::array<std::optional<size_t>, kFieldNames.size()> columns_;
 };
 
+// The one of `wanted` that a key of --map names.
+absl::StatusOr<Field> MappedField(std::string_view name, std::span<const Field> wanted);
+
 absl::Status NoColumn(Field field, const Header& header);
 
 }  // namespace longtail

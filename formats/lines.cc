@@ -10,6 +10,7 @@
 #include <filesystem>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
 #include "core/base/status.h"
 
 namespace longtail {
@@ -68,6 +69,13 @@ absl::Status Lines::Fill() {
   if (read <= 0 && error != Z_OK) {
     return Invalid("cannot be read past line ", number_, Absl(message.substr(message.rfind(": "))));
   }
+  constexpr uint64_t kMostExpansion = 500;  // Real logs shrink about tenfold.
+  constexpr uint64_t kAlwaysExpanded = 64 << 20;
+  expanded_ += read;
+  if (size_ > 0 && expanded_ > std::max(kAlwaysExpanded, kMostExpansion * gzoffset(file_.get()))) {
+    return Invalid("expands to over ", kMostExpansion,
+                   " times its size; if it should, pipe it through zcat");
+  }
   bytes.resize(read);
   ended_ = read == 0;
 
@@ -110,6 +118,15 @@ absl::Status CheckUtf8(std::string_view field, std::string_view text) {
   }
   return Invalid(Absl(field),
                  " is not UTF-8; name the file's encoding, as in --encoding windows-1252");
+}
+
+std::string Quote(std::string_view text) {
+  constexpr size_t kLongest = 60;
+  const std::string_view shown = text.substr(0, kLongest);
+  return absl::StrCat("\"",
+                      CheckUtf8("", shown).ok() ? absl::Utf8SafeCEscape(Absl(shown))
+                                                : absl::CHexEscape(Absl(shown)),
+                      text.size() > kLongest ? "...\"" : "\"");
 }
 
 }  // namespace longtail

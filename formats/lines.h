@@ -48,6 +48,7 @@ class Lines {
   std::shared_ptr<UConverter> converter_;  // Null for UTF-8.
   std::string encoding_;
   uint64_t size_ = 0;
+  uint64_t expanded_ = 0;  // Bytes that have come out of the file.
   std::string buffer_;
   size_t start_ = 0;  // Of the next line in the buffer.
   bool begun_ = false;
@@ -58,5 +59,8 @@ class Lines {
 
 // INVALID_ARGUMENT, naming the field and the way out, unless the text is UTF-8.
 absl::Status CheckUtf8(std::string_view field, std::string_view text);
+
+// For messages: a value cut to a readable length, in quotes, with odd bytes escaped.
+std::string Quote(std::string_view text);
 
 }  // namespace longtail

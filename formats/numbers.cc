@@ -9,7 +9,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "core/base/status.h"
-#include "formats/table.h"
+#include "formats/lines.h"
 
 namespace longtail {
 namespace {

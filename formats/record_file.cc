@@ -48,7 +48,7 @@ void RecordFile::ForgetEarlierRows() {
 
 absl::Status RecordFile::FindFields() {
   width_ = table_->header().size();
-  date_ = FindColumn(table_->header(), "date");
+  date_ = Columns(table_->header()).Find("date");
   ASSIGN_OR_RETURN(fields_, Fields::Find(table_->header(), wanted_, options_));
   return absl::OkStatus();
 }
@@ -63,8 +63,10 @@ absl::StatusOr<std::optional<Micros>> RecordFile::Time(const Row& row, Field fie
   const std::string text = TimeText(row, field);
   if (IsMissing(text)) return std::nullopt;
   absl::StatusOr<Micros> time = times_.Read(text);
-  if (!absl::IsFailedPrecondition(time.status())) return time;
+  const bool guessed = times_.guessed && !times_.day_first;
+  if (!guessed && !absl::IsFailedPrecondition(time.status())) return time;
   LookAhead(field).IgnoreError();  // The reading itself will meet the same fault, in its turn.
+  if (guessed && !times_.day_first) times_.day_first = true;  // For the whole file.
   return times_.Read(text);
 }
 

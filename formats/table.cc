@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "core/base/limits.h"
 #include "core/base/status.h"
@@ -14,7 +13,7 @@ namespace longtail {
 namespace {
 
 constexpr std::array<std::string_view, 5> kDelimiters = {",", ";", "\t", "|", "::"};
-constexpr size_t kHeadLines = 30;  // Not counting blank ones.
+constexpr size_t kHeadLines = 31;  // The header and the titles above it, not counting blank lines.
 constexpr size_t kMostKeys = 4096;
 
 absl::StatusOr<std::vector<Lines::Line>> ReadHead(Lines& lines) {
@@ -34,6 +33,12 @@ absl::StatusOr<std::vector<Lines::Line>> ReadHead(Lines& lines) {
         "--encoding utf-16le");
   }
   return head;
+}
+
+bool IsDeeperThan(const nlohmann::json& value, size_t levels) {
+  return value.is_structured() && std::any_of(value.begin(), value.end(), [&](const auto& member) {
+           return levels == 0 || IsDeeperThan(member, levels - 1);
+         });
 }
 
 // The delimiters, from the one that cuts the line into the most cells.
@@ -117,22 +122,20 @@ absl::StatusOr<bool> Table::Next(Row& row) {
 }
 
 void Table::ReadObject(const Lines::Line& line, Row& row) {
-  using Json = nlohmann::ordered_json;
   row = {.line = line.number, .json = line.text, .fault = CheckUtf8("the line", line.text)};
-  bool deep = false;
-  const auto shallow = [&](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-    deep |= static_cast<size_t>(depth) > limits::kDepth + 2;
-    return !deep;
-  };
-  const Json object = Json::parse(line.text, shallow, false);
-  if (deep) {
+  // With a callback, or with ordered keys, the library's time would grow with the square of a line.
+  const auto object = nlohmann::json::parse(line.text, nullptr, false);
+  if (IsDeeperThan(object, limits::kDepth + 2)) {
     row.fault.Update(Invalid("the line is nested more than ", limits::kDepth, " levels deep"));
   }
   if (!object.is_object()) row.fault.Update(Invalid("the line is not a JSON object"));
-  if (keys_.size() > kMostKeys) {
-    row.fault.Update(Invalid("the file has over ", kMostKeys, " different keys"));
-  }
   if (!row.fault.ok()) return;
+  size_t keys = keys_.size();
+  for (const auto& member : object.items()) keys += keys_.contains(member.key()) ? 0 : 1;
+  if (keys > kMostKeys) {
+    row.fault = Invalid("the file has over ", kMostKeys, " different keys");
+    return;
+  }
   for (const auto& [key, value] : object.items()) {
     const auto [place, added] = keys_.try_emplace(key, header_.size());
     if (added) header_.push_back(key);
@@ -144,46 +147,7 @@ void Table::ReadObject(const Lines::Line& line, Row& row) {
 }
 
 void Table::Expect(const std::string& name) {
-  if (!FindColumn(header_, name)) header_.push_back(name);
-}
-
-std::string Squeeze(std::string_view name) {
-  std::string squeezed;
-  for (const char c : name) {
-    if (absl::ascii_isalnum(c) || !absl::ascii_isascii(c)) squeezed += absl::ascii_tolower(c);
-  }
-  return squeezed;
-}
-
-std::optional<size_t> FindColumn(const Header& header, std::span<const std::string_view> names) {
-  for (const std::string_view name : names) {
-    if (const auto column = FindColumn(header, name)) return column;
-  }
-  return std::nullopt;
-}
-
-std::optional<size_t> FindColumn(const Header& header, std::string_view name) {
-  const auto found = std::ranges::find(header, Squeeze(name), Squeeze);
-  return found == header.end() || name.empty() ? std::nullopt
-                                               : std::optional<size_t>(found - header.begin());
-}
-
-std::string Quote(std::string_view text) {
-  constexpr size_t kLongest = 60;
-  const std::string_view shown = text.substr(0, kLongest);
-  return absl::StrCat("\"",
-                      CheckUtf8("", shown).ok() ? absl::Utf8SafeCEscape(Absl(shown))
-                                                : absl::CHexEscape(Absl(shown)),
-                      text.size() > kLongest ? "...\"" : "\"");
-}
-
-std::string ListColumns(const Header& header) {
-  constexpr size_t kMost = 20;
-  std::string list;
-  for (size_t i = 0; i < std::min(kMost, header.size()); ++i) {
-    absl::StrAppend(&list, i == 0 ? "" : ", ", Quote(header[i]));
-  }
-  return header.size() > kMost ? list + ", ..." : list;
+  if (!Columns(header_).Find(name)) header_.push_back(name);
 }
 
 }  // namespace longtail

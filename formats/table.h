@@ -2,17 +2,14 @@
 
 #include <functional>
 #include <memory>
-#include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "formats/cells.h"
+#include "formats/header.h"
 
 namespace longtail {
-
-using Header = std::vector<std::string>;
 
 // A file of rows under named columns: delimited text, or a JSON object on each line.
 class Table {
@@ -45,16 +42,5 @@ class Table {
   std::string delimiter_;
   absl::flat_hash_map<std::string, size_t> keys_;  // Of JSON objects, with their columns.
 };
-
-// A name in lower case, with only its letters and digits: "Customer ID" is "customerid".
-std::string Squeeze(std::string_view name);
-
-// The column with the first of `names` that any has, compared after Squeeze.
-std::optional<size_t> FindColumn(const Header& header, std::span<const std::string_view> names);
-std::optional<size_t> FindColumn(const Header& header, std::string_view name);
-
-// For messages: a value cut to a readable length, in quotes, with odd bytes escaped.
-std::string Quote(std::string_view text);
-std::string ListColumns(const Header& header);
 
 }  // namespace longtail

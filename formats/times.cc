@@ -9,7 +9,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "core/base/status.h"
-#include "formats/table.h"
+#include "formats/lines.h"
 
 namespace longtail {
 namespace {
@@ -65,8 +65,8 @@ std::optional<Micros> TakeOffset(std::string_view& text) {
   const bool west = Take(text, "-");
   if (!west && !Take(text, "+")) return utc ? std::optional<Micros>(0) : std::nullopt;
   const std::string_view digits = TakeRun(text, absl::ascii_isdigit);
-  int minutes =
-      digits.size() > 2 ? (Whole(digits) / 100 * 60) + (Whole(digits) % 100) : Whole(digits) * 60;
+  const int64_t number = Whole(digits);
+  int64_t minutes = digits.size() > 2 ? (number / 100 * 60) + (number % 100) : number * 60;
   if (Take(text, ":")) minutes += Whole(TakeRun(text, absl::ascii_isdigit));
   return (west ? -minutes : minutes) * kMinute;
 }
@@ -209,8 +209,9 @@ absl::StatusOr<absl::CivilDay> Times::ReadDay(std::string_view text) {
   auto as_month_first = MakeDay(numbers[2], first, second);
   if (!day_first && as_day_first.ok() != as_month_first.ok()) day_first = as_day_first.ok();
   if (day_first) return *day_first ? as_day_first : as_month_first;
-  // Where dates have dots, the day comes first.
-  if (!as_day_first.ok() || first == second || text.find('.') != std::string_view::npos) {
+  if (!as_day_first.ok() || first == second) return as_day_first;
+  if (text.find('.') != std::string_view::npos) {
+    guessed = true;
     return as_day_first;
   }
   return absl::FailedPreconditionError(

@@ -22,6 +22,8 @@ class Times {
 
   // Once an option or a date such as 13/12/2010 has told.
   std::optional<bool> day_first;
+  // Whether a date with dots has been read with its day first, before anything had told.
+  bool guessed = false;
 
  private:
   absl::StatusOr<Micros> ReadNumber(std::string_view text);

@@ -6,6 +6,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/container/flat_hash_set.h"
 #include "client/cli/load.h"
+#include "client/cli/playground.h"
 #include "client/cli/read_all.h"
 #include "client/cli/remote.h"
 #include "client/cli/study.h"
@@ -81,8 +82,9 @@ void ReportLoad(const Common& common, const BenchFlags& flags, const LoadResult&
     grid.rows.push_back({name, show(value), show(json["feedback"][name])});
   }
   std::cout << ToText(grid);
-  for (const auto& [code, count] : result.failures)
+  for (const auto& [code, count] : result.failures) {
     std::cout << count << " failed: " << code << "\n";
+  }
 }
 
 }  // namespace

@@ -21,8 +21,11 @@ std::map<std::string, std::string> Titles(const Client& client, const v1::Recomm
   const v1::GetItemsResponse described = client.GetItems(request).value_or(v1::GetItemsResponse());
   std::map<std::string, std::string> titles;
   for (const v1::Item& item : described.items()) {
+    std::string best;  // By their spellings, a title beats a name, and a name a description.
     for (const auto& [name, value] : item.attributes().fields()) {
-      if (Squeeze(name) == "title") titles[item.item_id()] = value.string_value();
+      if (!IsTitle(name) || Squeeze(name) < best) continue;
+      best = Squeeze(name);
+      titles[item.item_id()] = value.string_value();
     }
   }
   return titles;

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_format.h"
 #include "client/cli/output.h"
+#include "client/cli/playground.h"
 #include "client/cli/remote.h"
 #include "core/base/clock.h"
 #include "core/sim/simulation.h"

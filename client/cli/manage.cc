@@ -9,6 +9,7 @@
 #include "client/cli/remote.h"
 #include "client/report/report.h"
 #include "core/base/status.h"
+#include "proto/convert/settings.h"
 
 namespace longtail {
 namespace {
@@ -27,6 +28,16 @@ absl::StatusOr<double> Number(const std::string& flag, const std::string& text) 
   double number = 0;
   if (absl::SimpleAtod(text, &number)) return number;
   return Invalid(flag, ": \"", text, "\" is not a number");
+}
+
+absl::Status ShowScenario(const Common& common, const std::string& name) {
+  ASSIGN_OR_RETURN(const auto response, Connect(common).GetSettings());
+  if (response.scenarios().contains(name)) {
+    return PrintSettings(common, response.scenarios().at(name));
+  }
+  v1::ScenarioSettings defaults;
+  Write(ScenarioSettings().Effective(), defaults);
+  return PrintSettings(common, defaults);
 }
 
 // From name:policy=external:share=1:budget=0.1.
@@ -77,11 +88,18 @@ absl::Status RunScenario(const Common& common, const ScenarioFlags& flags) {
   request.set_scenario(flags.name);
   request.set_preset(flags.preset);
   RETURN_IF_ERROR(Fill(flags, *request.mutable_settings()));
+  if (flags.preset.empty() && request.settings().ByteSizeLong() == 0) {
+    return ShowScenario(common, flags.name.empty() ? std::string(kDefaultName) : flags.name);
+  }
   ASSIGN_OR_RETURN(const auto response, Connect(common).UpdateScenario(std::move(request)));
   return PrintSettings(common, response.settings());
 }
 
 absl::Status RunTenantSettings(const Common& common, const TenantFlags& flags) {
+  if (flags.goal.empty() && flags.behaviors.empty()) {
+    ASSIGN_OR_RETURN(const auto response, Connect(common).GetSettings());
+    return PrintSettings(common, response.settings());
+  }
   v1::UpdateTenantRequest request;
   request.mutable_settings()->set_goal(flags.goal);
   for (const auto& [name, meaning] : flags.behaviors) {

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_join.h"
 #include "client/cli/output.h"
+#include "client/formats/catalog_file.h"
 #include "client/report/report.h"
 #include "core/base/status.h"
 
@@ -15,7 +16,7 @@ absl::Status Rejects::CopyTo(const std::string& path, const Table& source) {
   if (source.is_json()) return absl::OkStatus();
   Header header = source.header();
   width_ = header.size();
-  header.insert(header.end(), {"rejected_line", "rejected_because"});
+  header.insert(header.end(), kRejectionColumns.begin(), kRejectionColumns.end());
   *copy_ << JoinCells(header);
   return absl::OkStatus();
 }

@@ -1,7 +1,8 @@
 #include <atomic>
 #include <nlohmann/json.hpp>
 
-#include "client/cli/remote.h"
+#include "client/cli/playground.h"
+
 #include "client/cli/simulation_report.h"
 #include "client/formats/sheet_file.h"
 #include "core/base/clock.h"
@@ -51,8 +52,7 @@ class Stage {
     }
     if (name() == "shop") return {"random", "trending", "served-greedy", "longtail"};
     if (name() == "news") return {"random", "trending", "longtail"};
-    return {"random", "epsilon-greedy", "thompson",      "linucb",
-            "moob",   "priced-moob",    "served-linucb", "longtail"};
+    return kUsualPolicies;
   }
 
   const std::string& name() const { return spec_.name(); }

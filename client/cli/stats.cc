@@ -67,8 +67,9 @@ absl::Status RunStats(const Common& common) {
       absl::StrAppend(&text, "\n", ToText(ExperimentGrid(scenario)));
     }
   }
-  for (const std::string& advice : stats.advice())
+  for (const std::string& advice : stats.advice()) {
     absl::StrAppend(&text, "\n", Printable(advice), "\n");
+  }
   return Print(common, stats, text);
 }
 

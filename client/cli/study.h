@@ -12,6 +12,11 @@
 // What the commands that compare rankers or policies have in common.
 namespace longtail {
 
+// For tables and logs, where there are contexts but no items' features.
+inline const std::vector<std::string> kUsualPolicies = {
+    "random", "epsilon-greedy", "thompson",      "linucb",
+    "moob",   "priced-moob",    "served-linucb", "longtail"};
+
 // A ranker or a policy with its parameters.
 struct Entrant {
   Spec spec;

@@ -42,11 +42,14 @@ absl::Status ReadOtherColumns(RecordFile& file, const Row& row, Struct& attribut
   const Header& header = file.table().header();
   for (size_t column = 0; column < header.size(); ++column) {
     const std::string& name = header[column];
-    if (file.fields().Uses(column) || name.empty() || row[column].empty()) continue;
+    if (file.fields().Uses(column) || name.empty() || row[column].empty() ||
+        std::ranges::count(kRejectionColumns, name) > 0) {
+      continue;
+    }
     RETURN_IF_ERROR(CheckUtf8("the header", name));
     RETURN_IF_ERROR(CheckUtf8(name, row[column]));
     google::protobuf::Value& value = (*attributes.mutable_fields())[name];
-    if (FindColumn({"title", "name", "description"}, name)) {
+    if (IsTitle(name)) {
       value.set_string_value(row.cells[column]);  // Such as the novel "1984".
     } else {
       value = CellValue(row[column], file.numbers());
@@ -84,6 +87,11 @@ absl::Status Read(RecordFile& file, const Row& row, v1::User& user) {
   RETURN_IF_ERROR(row.fault);
   RETURN_IF_ERROR(file.fields().Text(row, Field::kUserId, *user.mutable_user_id()));
   return ReadOtherColumns(file, row, *user.mutable_attributes());
+}
+
+bool IsTitle(std::string_view name) {
+  const std::string squeezed = Squeeze(name);
+  return squeezed == "title" || squeezed == "name" || squeezed == "description";
 }
 
 google::protobuf::Value CellValue(std::string_view cell, Numbers& numbers) {

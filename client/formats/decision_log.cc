@@ -76,6 +76,7 @@ absl::StatusOr<std::unique_ptr<DecisionLog>> DecisionLog::Open(const FileOptions
   if (absl::StrContains(first.text, "\"items\"")) {
     return std::make_unique<ExportedLog>(std::move(lines), scenario);
   }
+  if (!scenario.empty()) return Invalid("has no scenarios; --scenario is for a decision export");
   if (absl::StrContains(first.text, " |user")) return OpenYahooLog(std::move(lines));
   if (!std::filesystem::is_regular_file(options.path)) {
     return Invalid("is a table, which is read twice, so it cannot be a pipe");
@@ -107,6 +108,9 @@ absl::Status DecisionLog::Check(const LoggedRound& round) {
   }
   if (!(round.reward >= 0 && round.reward <= limits::kReward)) {
     return Invalid("the reward must be from 0 to ", limits::kReward, ", not ", round.reward);
+  }
+  if (round.visit->candidates.size() > limits::kCandidates) {
+    return Invalid("there are over ", limits::kCandidates, " items on offer");
   }
   if (std::ranges::count(round.visit->candidates, round.item) != 1) {
     return Invalid("the item shown must be on offer, once");

@@ -23,12 +23,12 @@ absl::Status ForEachRow(Table& table, const std::function<absl::Status(const Row
 
 absl::StatusOr<Sheet> ReadLabelledSheet(const FileOptions& options, const std::string& label) {
   ASSIGN_OR_RETURN(const auto table, Table::Open(options, [&](const Header& header) {
-                     if (FindColumn(header, label)) return absl::OkStatus();
+                     if (Columns(header).Find(label)) return absl::OkStatus();
                      return Invalid("has no column ", Quote(label), " among ", ListColumns(header),
                                     "; name the labels' column with --label");
                    }));
   const Header& header = table->header();
-  const size_t labelled = FindColumn(header, label).value_or(0);
+  const size_t labelled = Columns(header).Find(label).value_or(0);
   Numbers numbers(table->delimiter());
   std::vector<Attributes> rows;
   std::vector<std::string> labels;
@@ -53,7 +53,7 @@ absl::StatusOr<Sheet> ReadRatedSheet(const FileOptions& options, size_t context_
   std::vector<size_t> items;
   ASSIGN_OR_RETURN(const auto table, Table::Open(options, [&](const Header& header) {
                      constexpr std::array<std::string_view, 3> kIdNames = {"user", "user_id", "id"};
-                     const auto id = FindColumn(header, kIdNames);
+                     const auto id = Columns(header).Find(kIdNames);
                      items.clear();
                      for (size_t column = 0; column < header.size(); ++column) {
                        if (column != id && !header[column].empty()) items.push_back(column);
@@ -63,6 +63,9 @@ absl::StatusOr<Sheet> ReadRatedSheet(const FileOptions& options, size_t context_
                                     " columns of ratings, and needs two more than the ",
                                     context_columns, " of --context-columns");
                    }));
+  if (items.size() > context_columns + limits::kCandidates) {
+    return Invalid("has over ", limits::kCandidates, " columns of ratings besides the context");
+  }
   Numbers numbers(table->delimiter());
   std::vector<std::vector<double>> ratings;
   RETURN_IF_ERROR(ForEachRow(*table, [&](const Row& row) -> absl::Status {

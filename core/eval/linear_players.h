@@ -15,7 +15,4 @@ std::unique_ptr<Player> MakePerArmPlayer(Spec& spec, uint64_t seed);
 // and linucb-v.
 std::unique_ptr<Player> MakeSharedPlayer(Spec& spec, uint64_t seed);
 
-// No model: random, fixed and trending.
-std::unique_ptr<Player> MakePlainPlayer(Spec& spec, uint64_t seed);
-
 }  // namespace longtail

@@ -2,6 +2,7 @@
 
 #include "core/engine/local_engine.h"
 #include "core/eval/linear_players.h"
+#include "core/eval/plain_players.h"
 #include "core/eval/served_player.h"
 
 namespace longtail {

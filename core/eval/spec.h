@@ -11,7 +11,7 @@
 
 namespace longtail {
 
-// A ranker, a policy or a world as users write it: "ebprc:lambda=0:liked=goal".
+// A ranker, a policy or a world as users write it: "ebprc:lambda=0:liked=purchased".
 //
 // Whoever builds the thing reads each parameter that it has, and then asks for Finish. A bad value
 // reads as its default until then.

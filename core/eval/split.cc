@@ -7,6 +7,7 @@
 namespace longtail {
 
 void SplitBuilder::Add(const Event& event, bool test) {
+  has_test_part_ |= test;
   if (!event.behavior || event.behavior == Behavior::kImpression || event.item_id.empty()) return;
   Row row{.action = {event.time.value_or(0), *event.behavior, items_.Intern(event.item_id)},
           .test = test};
@@ -40,7 +41,7 @@ void SplitBuilder::DropRare(Behavior goal, const SplitOptions& options) {
 
 absl::StatusOr<Split> SplitBuilder::Build(const SplitOptions& options) && {
   if (rows_.empty()) return Invalid("there are no events");
-  if (std::ranges::none_of(rows_, &Row::test)) RETURN_IF_ERROR(CutByTime(options.train_share));
+  if (!has_test_part_) RETURN_IF_ERROR(CutByTime(options.train_share));
   Split split{.goal = Behavior::kView};
   for (const Row& row : rows_) {
     if (row.test && Reaches(row.action.behavior, split.goal)) split.goal = row.action.behavior;

@@ -55,6 +55,7 @@ class SplitBuilder {
   IdTable<ItemIndex> items_;
   std::vector<Row> rows_;
   std::vector<Item> described_;
+  bool has_test_part_ = false;
 };
 
 }  // namespace longtail

@@ -42,6 +42,32 @@ double ChanceToAsk(const Histories& log, Behavior goal, Micros from, size_t most
   return static_cast<double>(most) / static_cast<double>(able);
 }
 
+// The log up to, but not including, `cut`.
+Histories Before(const Histories& log, Micros cut) {
+  Histories before;
+  for (uint32_t user = 0; user < log.users(); ++user) {
+    const auto past = Prefix(log.Of(UserIndex{user}), cut);
+    before.Restore(UserIndex{user}, {past.begin(), past.end()});
+  }
+  for (const Action& action : log.anonymous()) {
+    if (action.time < cut) before.AddAnonymous(action);
+  }
+  return before;
+}
+
+// The time before which `share` of the log's events with a user happened.
+Micros TimeQuantile(const Histories& log, double share) {
+  std::vector<Micros> times;
+  for (uint32_t user = 0; user < log.users(); ++user) {
+    for (const Action& action : log.Of(UserIndex{user})) times.push_back(action.time);
+  }
+  if (times.empty()) return 0;
+  const auto nth =
+      times.begin() + static_cast<ptrdiff_t>(share * static_cast<double>(times.size() - 1));
+  std::ranges::nth_element(times, nth);
+  return *nth;
+}
+
 // Asks each user twice: as of the cut, when most have been away for a while, and just after a later
 // action of their own, which is when live requests come.
 Holdout CutAt(const Histories& log, Micros cut, Behavior goal, size_t most, Random& random) {
@@ -89,30 +115,6 @@ Holdout LeaveOneOut(const Histories& log, Behavior goal, Random& random) {
 }
 
 }  // namespace
-
-Histories Before(const Histories& log, Micros cut) {
-  Histories before;
-  for (uint32_t user = 0; user < log.users(); ++user) {
-    const auto past = Prefix(log.Of(UserIndex{user}), cut);
-    before.Restore(UserIndex{user}, {past.begin(), past.end()});
-  }
-  for (const Action& action : log.anonymous()) {
-    if (action.time < cut) before.AddAnonymous(action);
-  }
-  return before;
-}
-
-Micros TimeQuantile(const Histories& log, double share) {
-  std::vector<Micros> times;
-  for (uint32_t user = 0; user < log.users(); ++user) {
-    for (const Action& action : log.Of(UserIndex{user})) times.push_back(action.time);
-  }
-  if (times.empty()) return 0;
-  const auto nth =
-      times.begin() + static_cast<ptrdiff_t>(share * static_cast<double>(times.size() - 1));
-  std::ranges::nth_element(times, nth);
-  return *nth;
-}
 
 void ForEachHoldout(const Histories& log, Behavior goal, Random& random,
                     const std::function<void(const Holdout&)>& visit) {

@@ -30,10 +30,4 @@ struct Holdout {
 void ForEachHoldout(const Histories& log, Behavior goal, Random& random,
                     const std::function<void(const Holdout&)>& visit);
 
-// The log up to, but not including, `cut`.
-Histories Before(const Histories& log, Micros cut);
-
-// The time before which `share` of the log's events with a user happened.
-Micros TimeQuantile(const Histories& log, double share);
-
 }  // namespace longtail

@@ -24,6 +24,11 @@ SPELLINGS = {
         + "ann\tthé\tview\t2/1/2024\t8:30 AM\t1.5\n" * 2
         + "bob\tpot, big\tbuy\t2/13/2024\t9:00 AM\t1,200\n"
     ).encode("utf-16"),
+    "dots with the month first, and a lookalike column": (
+        "userId,user_id,item_id,behavior,time,value\n"
+        + "x,ann,thé,view,02.01.2024 08:30,1.5\n" * 2
+        + 'x,bob,"pot, big",purchase,02.13.2024 09:00,1200\n'
+    ).encode(),
     "retailrocket, unsorted": (
         'timestamp,visitorid,event,itemid,amount\n1707814800000,bob,transaction,"pot, big",1200\n'
         + "1706776200000,ann,view,thé,1.5\n" * 2
@@ -114,3 +119,17 @@ def test_items_and_users_keep_their_columns_as_attributes(load, server):
     assert MessageToDict(item.attributes) == attributes
     user = server.call("GetUsers", user_ids=["5"]).users[0]
     assert MessageToDict(user.attributes) == {"age": 30, "zip": "10115"}
+
+
+def test_a_mended_file_of_rejects_loads_as_the_rows_were_meant(load, server, tmp_path):
+    rejects = tmp_path / "rejects.csv"
+    load("id,Name,hidden\ntea,Green tea,maybe\n", "--rejects", rejects, kind="items", status=3)
+    load(rejects.read_text().replace('"maybe"', "no", 1), kind="items")
+    item = server.call("GetItems", item_ids=["tea"]).items[0]
+    assert MessageToDict(item.attributes) == {"Name": "Green tea"}
+    assert "Green tea" in server.cli("recommend").stdout
+
+
+def test_mapping_a_field_that_items_lack_is_refused(load):
+    done = load("id,Cost\ntea,2\n", "--map", "price=Cost", kind="items", status=1)
+    assert '"price" is not one of: item_id, hidden' in done.stderr

@@ -19,6 +19,7 @@ import pytest
 from google.protobuf.json_format import MessageToDict
 
 import longtail
+from longtail._spellings import BEHAVIORS, COLUMNS
 from longtail.v1.recommender_pb2 import Event
 from tests.harness import Server, certificates, event
 
@@ -376,6 +377,18 @@ class TestFrames:
         assert (first.behavior, last.behavior) == ("purchase", "return")
         assert first.value == pytest.approx(15.3)
         assert first.time.ToJsonString() == "2024-07-01T07:26:00Z"
+
+    @pytest.mark.parametrize("choice", range(8))
+    def test_the_command_knows_each_spelling_that_frames_do(self, client, server, tmp_path, choice):
+        cells = {"user_id": "ann", "session_id": "s", "item_id": "tea", "time": "2024-07-01"}
+        cells |= {"behavior": list(BEHAVIORS), "quantity": 2, "price": 3}
+        cells["value"] = [n if n % 2 else None for n in range(len(BEHAVIORS))]
+        names = {field: (8 * others.split())[choice] for field, others in COLUMNS.items()}
+        frame = pd.DataFrame({names[field]: cell for field, cell in cells.items()})
+        frame.to_csv(tmp_path / "events.csv", index=False)
+        assert client.load_events(frame).accepted == len(BEHAVIORS)
+        loaded = server.cli_json("import", "events", tmp_path / "events.csv")
+        assert loaded["duplicates"] == len(BEHAVIORS)
 
     @pytest.mark.parametrize("dtype", ["float64", "float32", "Int64", "category", "object"])
     def test_ids_keep_their_digits_in_any_type(self, loader, server, dtype):

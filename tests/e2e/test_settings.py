@@ -84,3 +84,9 @@ def test_a_deleted_tenants_name_starts_afresh(server):
     assert again.accepted == server.stats(tenant="gone").events == 2
     assert server.stats(tenant="gone").unmatched_rewards == 1
     assert not server.call("ExportDecisions", tenant="gone").decisions
+
+
+def test_looking_at_settings_creates_nothing(server):
+    assert server.cli_json("scenario", "hmoe")["settings"]["budget"] == 0.05
+    assert server.cli_json("tenant", "settings")["settings"]["goal"] == "auto"
+    assert not server.call("ListTenants").tenants

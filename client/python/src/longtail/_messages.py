@@ -28,7 +28,7 @@ def build(kind: type[M], fields: Mapping[str, Any]) -> M:
         if value is not None:
             try:
                 converted[name] = converters[name](value)
-            except (TypeError, ValueError) as error:
+            except (TypeError, ValueError, OverflowError) as error:
                 raise InvalidArgumentError(f"{name}: {error}") from None
     try:
         return kind(**converted)

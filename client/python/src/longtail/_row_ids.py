@@ -7,6 +7,7 @@ from typing import Any
 import xxhash
 from google.protobuf.timestamp_pb2 import Timestamp
 
+_MOST_DISTINCT = 1_800_000  # Past these, a row's place stands for its count.
 _NO_TIME = Timestamp()
 _DOUBLES = struct.Struct("<dd")
 _BITS = struct.Struct("<QQ")
@@ -21,6 +22,7 @@ class RowIds:
 
     def __init__(self) -> None:
         self._seen: dict[int, int] = {}
+        self._rows = 0
 
     def next(self, event: dict[str, Any]) -> str:
         """Takes the fields of an Event, which are quicker to read than the message."""
@@ -35,7 +37,10 @@ class RowIds:
         value, reward = _BITS.unpack(_DOUBLES.pack(event["value"], event.get("reward", 0)))
         content += b"%d:%d:%d:%d" % (time.seconds, time.nanos, value, reward)
         key = xxhash.xxh3_64_intdigest(content)
-        earlier = self._seen.get(key, 0)
-        self._seen[key] = earlier + 1
-        digest = xxhash.xxh3_128_digest(content, earlier)
+        self._rows += 1
+        seed = ~self._rows % 2**64
+        if len(self._seen) < _MOST_DISTINCT or key in self._seen:
+            seed = self._seen.get(key, 0)
+            self._seen[key] = seed + 1
+        digest = xxhash.xxh3_128_digest(content, seed)
         return base64.urlsafe_b64encode(digest)[:22].decode()
