@@ -34,7 +34,7 @@ configure_package_config_file(cmake/LongtailConfig.cmake.in find_package/Longtai
                               INSTALL_DESTINATION ${package_dir}
                               PATH_VARS LONGTAIL_ARCHIVE_DIR CMAKE_INSTALL_INCLUDEDIR)
 write_basic_package_version_file(find_package/LongtailConfigVersion.cmake
-                                 COMPATIBILITY SameMinorVersion)
+                                 COMPATIBILITY SameMajorVersion)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/find_package/ DESTINATION ${package_dir})
 
 set(CPACK_GENERATOR DEB)
