@@ -276,7 +276,8 @@ void Pack(const Record& record, stored::Record& out) {
 
 absl::StatusOr<Record> Unpack(const stored::Record& in) {
   std::optional<Change> change = UnpackChange(in);
-  if (!change) return absl::DataLossError("it holds a kind of change that a newer release wrote");
+  if (!change)
+    return absl::FailedPreconditionError("it holds a kind of change that a newer release wrote");
   return Record{in.tenant(), *std::move(change), in.time()};
 }
 

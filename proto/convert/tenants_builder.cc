@@ -87,7 +87,7 @@ absl::Status TenantsBuilder::Add(const stored::Part& part) {
       FinishModel(part.model());
       break;
     case stored::Part::PART_NOT_SET:
-      return absl::DataLossError("it holds a kind of part that a newer release wrote");
+      return absl::FailedPreconditionError("it holds a kind of part that a newer release wrote");
   }
   return absl::OkStatus();
 }

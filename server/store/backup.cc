@@ -17,7 +17,7 @@ absl::Status StoreEntries(const Database& database, const v1::BackupResponse& pi
   stored::Entries entries;
   RETURN_IF_ERROR(Unseal(piece.data(), entries));
   if (entries.table() >= Database::kTables || entries.keys_size() != entries.values_size()) {
-    return absl::DataLossError("it holds a table that a newer release wrote");
+    return absl::FailedPreconditionError("it holds a table that a newer release wrote");
   }
   rocksdb::WriteBatch batch;
   for (int i = 0; i < entries.keys_size(); ++i) {

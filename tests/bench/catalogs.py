@@ -6,7 +6,7 @@ import time
 import numpy as np
 
 from tests.bench import peer_speed
-from tests.bench.meters import against_empty, fresh_server, load, made_up_log, megabytes, seconds
+from tests.bench.meters import against_empty, fresh_server, load, made_up_log, seconds
 
 
 def import_frame(server, kind, frame):
@@ -19,7 +19,7 @@ def import_frame(server, kind, frame):
 def train_and_restart(server):
     print(f"training: {seconds(lambda: server.cli('train')):.0f} s")
     time.sleep(10)
-    now, peak = megabytes(server.process), megabytes(server.process, "VmHWM")
+    now, peak = server.megabytes("VmRSS"), server.megabytes("VmHWM")
     print(f"resident {now:.0f} MB, and at most {peak:.0f} MB")
     server.stop()
     print(f"restart: {seconds(server.start):.1f} s")

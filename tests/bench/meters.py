@@ -1,7 +1,6 @@
 """What the speed benchmarks share: meters, load, and made-up logs."""
 
 import os
-import re
 import subprocess
 import tempfile
 import time
@@ -20,13 +19,6 @@ TAOBAO_USERS = DATA / "taobao" / "test.csv.gz"
 def cpu_seconds(process):
     fields = Path(f"/proc/{process.pid}/stat").read_text().split()
     return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
-
-
-def megabytes(process, kind="VmRSS"):
-    return (
-        int(re.search(rf"{kind}:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1])
-        / 1024
-    )
 
 
 def seconds(work):

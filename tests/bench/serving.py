@@ -18,7 +18,6 @@ from tests.bench.meters import (
     cpu_seconds,
     fresh_server,
     load,
-    megabytes,
     seconds,
 )
 from tests.harness import cli, event
@@ -165,7 +164,7 @@ def main():
         grpc = load(server, "--callers", 32)["cpu_us"]
         http = http_cpu_us(server)
         print(f"HTTP {http:.0f} µs, gRPC {grpc:.0f} µs: {http / grpc:.2f} times")
-        print(f"resident: {megabytes(server.process):.0f} MB")
+        print(f"resident: {server.megabytes('VmRSS'):.0f} MB")
         for share in (2, 8):
             latency(server, peak / share)
         idling(server)

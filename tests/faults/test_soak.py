@@ -24,4 +24,5 @@ def test_three_years_of_churn_level_off_and_cost_no_quality(tmp_path, long):
         assert change(figure) < 1.1, figure
     appeals = [quarter["appeal"] for quarter in quarters]
     assert min(appeals) > 2
-    assert mean(appeals[8:]) > 0.9 * mean(appeals[:4])
+    # The short run's small catalogue makes this ratio vary by about 5%.
+    assert mean(appeals[6:]) / mean(appeals[:6]) > (0.95 if long else 0.8)

@@ -20,7 +20,10 @@ namespace {
 
 class StoredState : public testing::Test {
  protected:
-  ~StoredState() override { std::filesystem::remove_all(directory_); }
+  ~StoredState() override {
+    state_.reset();
+    std::filesystem::remove_all(directory_);
+  }
 
   absl::Status Reopen() {
     state_.reset();
@@ -93,6 +96,13 @@ class StoredState : public testing::Test {
     std::multiset<std::string> facts;
     for (const stored::Part& part : chunk.parts()) facts.insert(part.ShortDebugString());
     return facts;
+  }
+
+  absl::Status OpenFixture(const char* name) {
+    std::filesystem::copy(
+        std::filesystem::path(__FILE__).parent_path() / "../faults/formats" / name, directory_,
+        std::filesystem::copy_options::recursive);
+    return Reopen();
   }
 
   void Overwrite(Database::Table table, const std::string& key, const std::string& value) {
@@ -198,9 +208,7 @@ TEST_F(StoredState, EventIdsOutliveTheLogThatHeldThem) {
 }
 
 TEST_F(StoredState, Format1KeepsItsEventIdsAndItsDecisions) {
-  std::filesystem::copy(std::filesystem::path(__FILE__).parent_path() / "../faults/formats/1",
-                        directory_, std::filesystem::copy_options::recursive);
-  ASSERT_TRUE(Reopen().ok());
+  ASSERT_TRUE(OpenFixture("1").ok());
   const auto earned = [&] {
     return state_->tenants().Find("default")->scenarios.Find("home")->Read()->reward;
   };
@@ -210,6 +218,19 @@ TEST_F(StoredState, Format1KeepsItsEventIdsAndItsDecisions) {
                           {.recommendation_id = "unanswered", .reward = 2}}};
   EXPECT_EQ(state_->Apply({"default", batch, state_->position().time + 1})->duplicates, 2);
   EXPECT_EQ(earned(), before + 2);
+}
+
+// It has had three sweeps in its snapshot and one in its log. The second forgot items 1 and 2.
+TEST_F(StoredState, Format1KeepsWhatItsSweepsHadCounted) {
+  ASSERT_TRUE(OpenFixture("1-swept").ok());
+  ASSERT_TRUE(state_->Apply({"default", ItemUpserts{{{"mug"}}}, state_->position().time + 1}).ok());
+  const auto tenant = state_->tenants().Find("default");
+  EXPECT_EQ(tenant->idleness.Read()->Of("sidle"), 4);
+  EXPECT_EQ(tenant->idleness.Read()->Of("sjoined"), 4);
+  const auto catalog = tenant->catalog.Read();
+  EXPECT_TRUE(catalog->HasTombstone("first-gone") && catalog->HasTombstone("second-gone"));
+  EXPECT_EQ(catalog->Find("mug"), ItemIndex{1});
+  EXPECT_THAT(*catalog->arrivals(), testing::ElementsAre(*catalog->Find("pot"), ItemIndex{1}));
 }
 
 TEST_F(StoredState, DamageAndNewerFormatsAreRefused) {
