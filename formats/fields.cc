@@ -9,7 +9,7 @@
 namespace longtail {
 namespace {
 
-std::string_view Name(Field field) { return kFieldNames[static_cast<size_t>(field)]; }
+std::string_view FieldName(Field field) { return kFieldNames[static_cast<size_t>(field)]; }
 
 // Besides a field's own name, in order of preference.
 std::vector<std::string_view> OtherNames(Field field) {
@@ -55,8 +55,8 @@ absl::StatusOr<Fields> Fields::Find(const Header& header, std::span<const Field>
   // A file of items or of users may call its key just "id". In a log, that is the row's own.
   const bool is_log = std::ranges::count(wanted, Field::kTime) > 0;
   for (const Field field : wanted) {
-    if (options.map.contains(std::string(Name(field)))) continue;
-    auto column = columns.Find(Name(field));
+    if (options.map.contains(std::string(FieldName(field)))) continue;
+    auto column = columns.Find(FieldName(field));
     if (!column) column = columns.Find(OtherNames(field));
     if (!column && !is_log && field == wanted[0]) column = columns.Find("id");
     if (column && !fields.Uses(*column)) fields.columns_[static_cast<size_t>(field)] = column;
@@ -69,21 +69,21 @@ bool Fields::Uses(size_t column) const { return std::ranges::count(columns_, col
 
 absl::Status Fields::Text(const Row& row, Field field, std::string& out) const {
   out = Cell(row, field);
-  return CheckUtf8(Name(field), out);
+  return CheckUtf8(FieldName(field), out);
 }
 
 absl::StatusOr<Field> MappedField(std::string_view name, std::span<const Field> wanted) {
-  if (const auto found = std::ranges::find(wanted, name, Name); found != wanted.end()) {
+  if (const auto found = std::ranges::find(wanted, name, FieldName); found != wanted.end()) {
     return *found;
   }
-  const auto append = [](std::string* list, Field field) { list->append(Name(field)); };
+  const auto append = [](std::string* list, Field field) { list->append(FieldName(field)); };
   return Invalid("the mapped field ", Quote(name),
                  " is not one of: ", absl::StrJoin(wanted, ", ", append));
 }
 
 absl::Status NoColumn(Field field, const Header& header) {
-  return Invalid("has no column for ", Absl(Name(field)), " among ", ListColumns(header),
-                 "; name it with --map ", Absl(Name(field)),
+  return Invalid("has no column for ", Absl(FieldName(field)), " among ", ListColumns(header),
+                 "; name it with --map ", Absl(FieldName(field)),
                  "=COLUMN, or give --columns if the file has no header");
 }
 

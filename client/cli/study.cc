@@ -13,8 +13,8 @@ namespace longtail {
 namespace {
 
 // Returns whether any entrant has the parameter.
-bool Sweep(const std::string& key, const std::vector<std::string>& values,
-           std::vector<Entrant>& entrants) {
+bool Vary(const std::string& key, const std::vector<std::string>& values,
+          std::vector<Entrant>& entrants) {
   std::vector<Entrant> swept;
   bool any = false;
   for (const Entrant& entrant : entrants) {
@@ -49,7 +49,7 @@ absl::StatusOr<std::vector<Entrant>> ListEntrants(const StudyFlags& flags,
     const std::pair<std::string, std::string> parts =
         absl::StrSplit(sweep, absl::MaxSplits('=', 1));
     if (parts.second.empty()) return Invalid("--sweep should look like lambda=0,0.5,1");
-    if (!Sweep(parts.first, absl::StrSplit(parts.second, ','), entrants)) {
+    if (!Vary(parts.first, absl::StrSplit(parts.second, ','), entrants)) {
       return Invalid("--sweep: nothing that is compared has a parameter \"", parts.first, "\"");
     }
   }

@@ -62,6 +62,8 @@ std::vector<rocksdb::ColumnFamilyDescriptor> DescribeTables() {
   index.table_factory.reset(rocksdb::NewBlockBasedTableFactory(blocks));
   index.prefix_extractor.reset(rocksdb::NewFixedPrefixTransform(kIndexPrefix));
 
+  // Older releases left it in hundreds of unmerged files, which must not hold up writes.
+  index.level0_slowdown_writes_trigger = index.level0_stop_writes_trigger = 10'000;
   return {{rocksdb::kDefaultColumnFamilyName, ordered},
           {"log", brief},
           {"snapshots", ordered},
