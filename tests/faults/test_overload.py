@@ -39,18 +39,21 @@ def test_a_flood_of_five_times_capacity_is_shed_in_flat_memory_and_starves_nobod
             eventually(is_over, seconds=600)
             return max(memory)
 
+        idle, half = server.megabytes("VmRSS"), 150_000 if long else 10_000
         command = [BIN / "longtail", *load, *server.options, "--seconds", "1200"]
         with subprocess.Popen([*command, "--rate", str(5 * capacity)]) as flood:
             try:
-                early = serve_others_while_shedding(2000)
+                early = serve_others_while_shedding(half)
                 served = calls("OK")
-                late = serve_others_while_shedding(300_000 if long else 10_000)
+                late = serve_others_while_shedding(half)
                 served = calls("OK") - served
             finally:
                 flood.kill()
-        print(f"{capacity=:.0f} {served=:.0f} {early=:.0f} MB {late=:.0f} MB")
+        print(f"{capacity=:.0f} {served=:.0f} {idle=:.0f} MB {early=:.0f} MB {late=:.0f} MB")
         assert served > 500
-        assert late < early + 20
+        assert late < idle + 150  # Were they queued, these calls would take several times that.
+        if long:  # The allocator needs some seconds to settle.
+            assert late < early + 20
 
 
 def connect(address):
