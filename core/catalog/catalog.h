@@ -32,8 +32,7 @@ enum class Standing : uint8_t {
   kListed = 0,     // Upserted, or named by an event.
   kCandidate = 1,  // Only ever offered in a request. It has an arm, and is never retrieved.
   kDeleted = 2,    // Stays so, whatever events name it, until it is upserted again.
-  kForgotten =
-      3,  // Was one of the last two. Its id no longer finds it, and its index will be reused.
+  kForgotten = 3,  // Was one of those two. Its id does not find it, and its index awaits reuse.
 };
 
 // A tenant's items, and which of them can be shown. Not thread-safe.

@@ -240,6 +240,21 @@ def test_the_playground_and_an_items_page_work_by_keyboard(shop, dashboard):
         expect(page.locator("#list a").first).to_be_focused()
 
 
+def test_a_user_who_is_drawn_late_does_not_spoil_what_is_about_to_be_typed(shop, dashboard):
+    with dashboard(shop) as page:
+        field, held = page.get_by_label("User", exact=True), []
+        expect(field).not_to_have_value("")
+        page.route("**/v1/inspect-user", lambda route: held.append(route))
+        page.locator("#random-user").click()
+        field.select_text()
+        while not held:
+            page.wait_for_timeout(10)
+        held[0].continue_()
+        expect(page.locator("#list")).to_have_attribute("aria-busy", "false")
+        page.keyboard.insert_text("u1")
+        assert field.input_value() == "u1"
+
+
 def test_a_narrow_screen_does_not_scroll_sideways(shop, dashboard):
     long = "x" * 200
     shop.call("UpsertItems", items=[{"item_id": long, "attributes": {long: long}}])

@@ -49,7 +49,8 @@ function historyRow({ item_id, behavior, time }, title) {
  * @param {{behavior: string, sync_token: string}} [sent] Feedback that the list must reflect.
  */
 async function load(wanted, isLatest, sent) {
-  const typed = byId("user").value;
+  const field = byId("user");
+  const typed = field.value;
   const { user_id, events } = await call("inspect-user", { tenant, user_id: wanted });
   const id = wanted || user_id;
   const { items } = await call("recommend", {
@@ -66,7 +67,11 @@ async function load(wanted, isLatest, sent) {
   );
   if (!isLatest()) return;
   user = id;
-  if (byId("user").value === typed) byId("user").value = id;
+  if (field.value === typed && typed !== id) {
+    field.value = id;
+    // What the reader is about to type must replace it, and not be added to it.
+    if (document.activeElement === field) field.select();
+  }
   fill(
     "history",
     ...events.map((/** @type {any} */ each) => historyRow(each, title(each.item_id))),
