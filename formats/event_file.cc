@@ -31,6 +31,8 @@ absl::flat_hash_map<std::string, std::string> UsualSpellings() {
   return spellings;
 }
 
+bool IsFromJd(const Columns& columns) { return columns.Find("sku_id") && columns.Find("model_id"); }
+
 // Without this, a user column of an unknown name would make every event anonymous in silence.
 absl::Status NamesItsPeople(const FileOptions& options, const Header& header,
                             const Fields& fields) {
@@ -59,8 +61,7 @@ absl::StatusOr<EventFile> EventFile::Over(const FileOptions& options,
 
 EventFile::EventFile(std::unique_ptr<RecordFile> file)
     : file_(std::move(file)),
-      from_jd_(Columns(file_->table().header()).Find("sku_id") &&
-               Columns(file_->table().header()).Find("model_id")),
+      from_jd_(IsFromJd(Columns(file_->table().header()))),
       behaviors_(UsualSpellings()) {
   if (from_jd_) {
     behaviors_.insert({{"1", "view"},
@@ -127,7 +128,7 @@ absl::Status EventFile::ReadAmounts(const Row& row, v1::Event& event) {
   const auto read = [&](Field field) -> absl::StatusOr<std::optional<double>> {
     const std::string_view cell = file_->fields().Cell(row, field);
     if (IsMissing(cell)) return std::nullopt;
-    return file_->numbers().Read(kFieldNames[static_cast<size_t>(field)], cell);
+    return file_->numbers().Read(FieldName(field), cell);
   };
   ASSIGN_OR_RETURN(const auto value, read(Field::kValue));
   ASSIGN_OR_RETURN(const auto quantity, read(Field::kQuantity));

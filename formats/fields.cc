@@ -9,8 +9,6 @@
 namespace longtail {
 namespace {
 
-std::string_view FieldName(Field field) { return kFieldNames[static_cast<size_t>(field)]; }
-
 // Besides a field's own name, in order of preference.
 std::vector<std::string_view> OtherNames(Field field) {
   switch (field) {

@@ -32,6 +32,10 @@ inline constexpr std::array<std::string_view, 14> kFieldNames = {
     "value",   "quantity",   "price",          "event_id",       "recommendation_id",
     "reward",  "hidden",     "available_from", "available_until"};
 
+constexpr std::string_view FieldName(Field field) {
+  return kFieldNames[static_cast<size_t>(field)];
+}
+
 // Which of a header's columns hold some fields: as --map says, or else by their usual names.
 class Fields {
  public:

@@ -16,9 +16,8 @@ constexpr std::array<std::string_view, 2> kRewardNames = {"click", "reward"};
 
 absl::StatusOr<std::unique_ptr<RecordFile>> OpenRows(const FileOptions& options) {
   return RecordFile::Open(options, kLogFields, [](const Header& header, const Fields& /*fields*/) {
-    if (Columns(header).Find(kPropensityNames) && Columns(header).Find(kRewardNames)) {
-      return absl::OkStatus();
-    }
+    const Columns columns(header);
+    if (columns.Find(kPropensityNames) && columns.Find(kRewardNames)) return absl::OkStatus();
     return Invalid("needs the columns propensity_score and click; it has ", ListColumns(header));
   });
 }
@@ -28,9 +27,10 @@ class OpenBanditLog : public DecisionLog {
   absl::Status Start(const FileOptions& options) {
     ASSIGN_OR_RETURN(file_, OpenRows(options));
     const Header& header = file_->table().header();
-    position_ = Columns(header).Find("position");
-    propensity_ = Columns(header).Find(kPropensityNames).value_or(0);
-    reward_ = Columns(header).Find(kRewardNames).value_or(0);
+    const Columns columns(header);
+    position_ = columns.Find("position");
+    propensity_ = columns.Find(kPropensityNames).value_or(0);
+    reward_ = columns.Find(kRewardNames).value_or(0);
     for (size_t column = 0; column < header.size(); ++column) {
       if (Squeeze(header[column]).starts_with("userfeature")) features_.push_back(column);
     }

@@ -33,17 +33,15 @@ Properties UsualProperties(rd_kafka_type_t type) {
 
 // Without these, messages could be lost, repeated, damaged or skipped in silence.
 Properties SafeProperties(rd_kafka_type_t type) {
-  if (type == RD_KAFKA_PRODUCER) {
-    return {{"enable.idempotence", "true"},
-            {"acks", "all"},
-            {"allow.auto.create.topics", "false"},
-            {"delivery.report.only.error", "true"}};
-  }
-  return {{"check.crcs", "true"},
-          {"auto.offset.reset", "error"},
-          {"enable.auto.commit", "false"},
-          {"enable.partition.eof", "false"},
-          {"allow.auto.create.topics", "false"}};
+  Properties properties = {{"allow.auto.create.topics", "false"}};
+  properties.merge(type == RD_KAFKA_PRODUCER ? Properties{{"enable.idempotence", "true"},
+                                                          {"acks", "all"},
+                                                          {"delivery.report.only.error", "true"}}
+                                             : Properties{{"check.crcs", "true"},
+                                                          {"auto.offset.reset", "error"},
+                                                          {"enable.auto.commit", "false"},
+                                                          {"enable.partition.eof", "false"}});
+  return properties;
 }
 
 void LogLine(const rd_kafka_t* /*client*/, int level, const char* /*facility*/, const char* text) {
