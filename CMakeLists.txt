@@ -1,5 +1,5 @@
-cmake_minimum_required(VERSION 3.25)
-project(Longtail VERSION 0.3.0 LANGUAGES C CXX)
+cmake_minimum_required(VERSION 4.4)
+project(Longtail VERSION 0.4.0 LANGUAGES C CXX)
 
 option(LONGTAIL_TESTS "Build the tests" OFF)
 set(LONGTAIL_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")

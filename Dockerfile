@@ -1,5 +1,10 @@
 FROM debian:12-slim AS build
+RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates libc6-dev
+COPY --from=mambaorg/micromamba:2.9.0 /bin/micromamba /usr/local/bin/
 WORKDIR /src
+COPY tools/toolchain tools/
+RUN tools/toolchain /opt/toolchain
+ENV PATH=/opt/toolchain/bin:$PATH
 COPY . .
 RUN ./run package
 

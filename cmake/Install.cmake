@@ -3,7 +3,19 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
+set(LONGTAIL_ARCHIVE_DIR ${CMAKE_INSTALL_LIBDIR}/longtail)
+
+# The programs bring GCC 16's libstdc++, which Debian's libraries in their process then use too.
+# Linking it statically would leave two copies, with objects passing between them.
 install(TARGETS longtail-server longtail)
+set_target_properties(longtail-server longtail PROPERTIES
+                      INSTALL_RPATH $ORIGIN/../${LONGTAIL_ARCHIVE_DIR})
+add_custom_command(OUTPUT runtime/libstdc++.so.6 DEPENDS ${LONGTAIL_LIBSTDCXX}
+                   COMMAND ${CMAKE_STRIP} -o runtime/libstdc++.so.6 ${LONGTAIL_LIBSTDCXX})
+add_custom_target(longtail_libstdcxx DEPENDS runtime/libstdc++.so.6)
+add_dependencies(longtail-server longtail_libstdcxx)
+install(FILES ${PROJECT_BINARY_DIR}/runtime/libstdc++.so.6 DESTINATION ${LONGTAIL_ARCHIVE_DIR})
+
 install(DIRECTORY proto/longtail/v1 DESTINATION ${CMAKE_INSTALL_DATADIR}/longtail/proto/longtail
         FILES_MATCHING PATTERN *.proto)
 
@@ -19,7 +31,6 @@ while(pending)
   list(APPEND pending ${used})
 endwhile()
 
-set(LONGTAIL_ARCHIVE_DIR ${CMAKE_INSTALL_LIBDIR}/longtail)
 install(TARGETS ${LONGTAIL_ARCHIVES} DESTINATION ${LONGTAIL_ARCHIVE_DIR})
 install(FILES client/cpp/client.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/longtail)
 # The headers that client.h includes, under their paths in the checkout.

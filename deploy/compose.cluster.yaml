@@ -29,7 +29,7 @@ services:
     volumes: [replica3:/var/lib/longtail]
 
   kafka:
-    image: apache/kafka:4.1.1
+    image: apache/kafka:4.4.0
     environment:
       KAFKA_NODE_ID: 1
       KAFKA_PROCESS_ROLES: broker,controller

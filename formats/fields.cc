@@ -51,7 +51,7 @@ absl::StatusOr<Fields> Fields::Find(const Header& header, std::span<const Field>
     }
   }
   // A file of items or of users may call its key just "id". In a log, that is the row's own.
-  const bool is_log = std::ranges::count(wanted, Field::kTime) > 0;
+  const bool is_log = std::ranges::contains(wanted, Field::kTime);
   for (const Field field : wanted) {
     if (options.map.contains(std::string(FieldName(field)))) continue;
     auto column = columns.Find(FieldName(field));
@@ -63,7 +63,7 @@ absl::StatusOr<Fields> Fields::Find(const Header& header, std::span<const Field>
   return fields;
 }
 
-bool Fields::Uses(size_t column) const { return std::ranges::count(columns_, column) > 0; }
+bool Fields::Uses(size_t column) const { return std::ranges::contains(columns_, column); }
 
 absl::Status Fields::Text(const Row& row, Field field, std::string& out) const {
   out = Cell(row, field);

@@ -77,7 +77,7 @@ absl::StatusOr<double> Numbers::Read(std::string_view field, std::string_view te
 bool IsMissing(std::string_view cell) {
   constexpr std::array<std::string_view, 9> kSpellings = {"",     "NA",  "N/A", "#N/A", "NULL",
                                                           "null", "NaN", "nan", "\\N"};
-  return cell.size() <= 4 && std::ranges::count(kSpellings, cell) > 0;
+  return cell.size() <= 4 && std::ranges::contains(kSpellings, cell);
 }
 
 }  // namespace longtail

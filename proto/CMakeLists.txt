@@ -1,5 +1,6 @@
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
+add_custom_target(longtail_generated)  # All generated code, uncompiled, for the linter.
 
 # Makes a library of the code generated from PROTOS, which are paths under ROOT without their ending.
 function(longtail_protos target)
@@ -17,7 +18,10 @@ function(longtail_protos target)
   list(TRANSFORM sources REPLACE "\\.cc$" ".h" OUTPUT_VARIABLE headers)
   add_custom_command(OUTPUT ${sources} ${headers} DEPENDS ${inputs}
                      COMMAND protobuf::protoc -I${arg_ROOT} ${flags} ${inputs})
+  add_custom_target(${target}_sources DEPENDS ${sources})
+  add_dependencies(longtail_generated ${target}_sources)
   add_library(${target} STATIC ${sources})
+  add_dependencies(${target} ${target}_sources)
   target_include_directories(${target} SYSTEM PUBLIC ${generated})
   target_link_libraries(${target} PUBLIC protobuf::libprotobuf $<$<BOOL:${arg_GRPC}>:PkgConfig::grpc>)
 endfunction()

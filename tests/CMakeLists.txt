@@ -5,14 +5,15 @@ find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
 function(longtail_tests folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc)
   add_executable(${folder}_tests ${sources})
-  # Joined and unoptimised, they build several times faster.
-  set_target_properties(${folder}_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
-  target_compile_options(${folder}_tests PRIVATE -O0)
+  longtail_join_sources(${folder}_tests)
+  target_compile_options(${folder}_tests PRIVATE -O0)  # They build several times faster.
   target_link_libraries(${folder}_tests PRIVATE GTest::gmock GTest::gtest_main ${ARGN})
-  gtest_discover_tests(${folder}_tests PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
+  gtest_discover_tests(${folder}_tests PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1" LABELS ${folder})
 endfunction()
 
 longtail_tests(core longtail_sim ${RAPIDCHECK_LIBRARY})
+# Debian's RapidCheck uses std::aligned_storage, which C++23 deprecates.
+target_compile_options(core_tests PRIVATE -Wno-deprecated-declarations)
 longtail_tests(server longtail_runtime)
 longtail_tests(client longtail_formats longtail_report)
 

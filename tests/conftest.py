@@ -1,4 +1,5 @@
 import random
+import shutil
 
 import pytest
 
@@ -8,6 +9,8 @@ from tests.harness import Server, event
 
 @pytest.fixture(scope="session")
 def broker(tmp_path_factory):
+    if not shutil.which("mvn"):
+        pytest.skip("a Kafka broker needs Java and Maven")
     with Broker(tmp_path_factory.mktemp("broker")) as running:
         yield running
 

@@ -45,6 +45,7 @@ def certificates(folder):
     new = ["openssl", "req", "-x509", "-noenc", "-newkey", "ec"]
     new += ["-pkeyopt", "ec_paramgen_curve:P-256"]
     authority = ["-subj", "/CN=authority", "-out", made.ca, "-keyout", folder / "ca.key"]
+    authority += ["-addext", "keyUsage=keyCertSign"]
     leaf = ["-subj", "/CN=localhost", "-out", made.cert, "-keyout", made.key]
     leaf += ["-CA", made.ca, "-CAkey", folder / "ca.key", "-addext", "basicConstraints=CA:false"]
     leaf += ["-addext", "subjectAltName=DNS:localhost,IP:127.0.0.1"]

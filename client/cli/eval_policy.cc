@@ -49,9 +49,9 @@ Json Describe(const PolicyValue& value) {
 
 absl::Status EvalPolicy(const Common& common, const PolicyFlags& flags) {
   const StudyFlags& study = flags.study;
-  ASSIGN_OR_RETURN(auto entrants, ListEntrants(study, kUsualPolicies, [](Spec& spec) {
-                     return MakePlayer(spec, 0).status();
-                   }));
+  ASSIGN_OR_RETURN(auto entrants,
+                   ListEntrants(study, {std::from_range, kUsualPolicies},
+                                [](Spec& spec) { return MakePlayer(spec, 0).status(); }));
   std::vector<Replay> replays;
   for (Entrant& entrant : entrants) {
     ASSIGN_OR_RETURN(auto player, MakePlayer(entrant.spec, study.seed));

@@ -185,7 +185,7 @@ absl::Status ImportEvents(const Common& common, const ImportFlags& flags) {
     RETURN_IF_ERROR(events->Read(row, event));
     if (event.event_id().empty()) event.set_event_id(ids.Next(event));
     if (!settings && !event.behavior().empty() &&
-        std::ranges::count(kBehaviorNames, event.behavior()) == 0) {
+        !std::ranges::contains(kBehaviorNames, event.behavior())) {
       const auto asked = Connect(common).GetSettings();
       if (!flags.dry_run) RETURN_IF_ERROR(asked.status());
       settings = Read(asked.value_or(v1::GetSettingsResponse()).settings())

@@ -52,7 +52,7 @@ class Stage {
     }
     if (name() == "shop") return {"random", "trending", "served-greedy", "longtail"};
     if (name() == "news") return {"random", "trending", "longtail"};
-    return kUsualPolicies;
+    return {std::from_range, kUsualPolicies};
   }
 
   const std::string& name() const { return spec_.name(); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <string>
 #include <vector>
@@ -13,9 +14,9 @@
 namespace longtail {
 
 // For tables and logs, where there are contexts but no items' features.
-inline const std::vector<std::string> kUsualPolicies = {
-    "random", "epsilon-greedy", "thompson",      "linucb",
-    "moob",   "priced-moob",    "served-linucb", "longtail"};
+inline constexpr std::array kUsualPolicies = {"random",        "epsilon-greedy", "thompson",
+                                              "linucb",        "moob",           "priced-moob",
+                                              "served-linucb", "longtail"};
 
 // A ranker or a policy with its parameters.
 struct Entrant {

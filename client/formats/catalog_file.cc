@@ -43,7 +43,7 @@ absl::Status ReadOtherColumns(RecordFile& file, const Row& row, Struct& attribut
   for (size_t column = 0; column < header.size(); ++column) {
     const std::string& name = header[column];
     if (file.fields().Uses(column) || name.empty() || row[column].empty() ||
-        std::ranges::count(kRejectionColumns, name) > 0) {
+        std::ranges::contains(kRejectionColumns, name)) {
       continue;
     }
     RETURN_IF_ERROR(CheckUtf8("the header", name));

@@ -4,11 +4,9 @@
 #include <span>
 #include <vector>
 
-namespace longtail {
+#include "core/base/kernels.h"
 
-// The number of values on and below the diagonal of a d×d matrix. Stored row by row, such a
-// triangle grows to a larger d by appending.
-constexpr size_t Triangle(size_t d) { return d * (d + 1) / 2; }
+namespace longtail {
 
 // A context x, with the products that make any arm's bound a single dot product.
 class Context {

@@ -18,7 +18,7 @@ std::vector<uint32_t> Contenders(std::span<const Offer> offers, size_t count,
   std::vector<uint32_t> order;
   order.reserve(std::min(reach, offers.size()) + 1);
   for (const ScoredItem& next : std::move(top).Take()) order.push_back(Raw(next.item));
-  if (rule.guest && std::ranges::count(order, *rule.guest) == 0) order.push_back(*rule.guest);
+  if (rule.guest && !std::ranges::contains(order, *rule.guest)) order.push_back(*rule.guest);
   return order;
 }
 

@@ -171,40 +171,54 @@ HWY_EXPORT(ClampAndWeighKernel);
 HWY_EXPORT(MultiplyKernel);
 
 float Dot(std::span<const float> a, std::span<const float> b) {
+  Require(a.size() <= b.size(), "a dot product's vectors fit");
   return HWY_DYNAMIC_DISPATCH(DotKernel)(a.data(), b.data(), a.size());
 }
 
 void AddScaled(float scale, std::span<const float> x, std::span<float> y) {
+  Require(x.size() <= y.size(), "a sum's vectors fit");
   HWY_DYNAMIC_DISPATCH(AddScaledKernel)(scale, x.data(), y.data(), x.size());
 }
 
 size_t LargestSum(std::span<const float> a, std::span<const float> b) {
+  Require(!a.empty() && a.size() % kLanes == 0 && a.size() <= b.size(), "the vectors are padded");
   return HWY_DYNAMIC_DISPATCH(LargestSumKernel)(a.data(), b.data(), a.size());
 }
 
 void Log1p(std::span<float> values) {
+  Require(values.size() % kLanes == 0, "the vector is padded");
   HWY_DYNAMIC_DISPATCH(Log1pKernel)(values.data(), values.size());
 }
 
 void AddOuter(float scale, std::span<const float> x, std::span<float> triangle) {
+  Require(Triangle(x.size()) <= triangle.size(), "the triangle fits the vector");
   HWY_DYNAMIC_DISPATCH(AddOuterKernel)(scale, x.data(), triangle.data(), x.size());
 }
 
 void MultiplySymmetric(std::span<const float> triangle, std::span<const float> x,
                        std::span<float> out) {
+  Require(Triangle(x.size()) <= triangle.size() && x.size() <= out.size(),
+          "the triangle fits the vectors");
   HWY_DYNAMIC_DISPATCH(MultiplySymmetricKernel)(triangle.data(), x.data(), out.data(), x.size());
 }
 
 void ClampAndWeigh(std::span<const float> floors, std::span<const float> weights, Matrix& matrix,
                    std::span<float> dots) {
+  Require(
+      matrix.stride() <= std::min(floors.size(), weights.size()) && matrix.rows() <= dots.size(),
+      "the vectors fit the matrix");
   HWY_DYNAMIC_DISPATCH(ClampAndWeighKernel)(floors.data(), weights.data(), matrix, dots.data());
 }
 
 void Multiply(const Matrix& a, const Matrix& b, Matrix& out) {
+  Require(out.rows() <= a.rows() && b.rows() <= a.stride() && b.stride() <= out.stride(),
+          "a product's matrices fit");
   HWY_DYNAMIC_DISPATCH(MultiplyKernel)(a.values().data(), a.stride(), 1, b, out);
 }
 
 void MultiplyTransposed(const Matrix& a, const Matrix& b, Matrix& out) {
+  Require(out.rows() <= a.stride() && b.rows() <= a.rows() && b.stride() <= out.stride(),
+          "a product's matrices fit");
   HWY_DYNAMIC_DISPATCH(MultiplyKernel)(a.values().data(), 1, a.stride(), b, out);
 }
 

@@ -4,7 +4,8 @@
 
 #include "core/base/matrix.h"
 
-// Dense float arithmetic, compiled for each instruction set and chosen at run time.
+// Dense float arithmetic, compiled for each instruction set and chosen at run time. Each call
+// checks its arguments' sizes once, so that the loops need not.
 namespace longtail {
 
 // Σ a·b over the length of `a`; `b` is at least as long.
@@ -12,6 +13,10 @@ float Dot(std::span<const float> a, std::span<const float> b);
 
 // y += scale·x over the length of `x`; `y` is at least as long.
 void AddScaled(float scale, std::span<const float> x, std::span<float> y);
+
+// The number of values on and below the diagonal of a d×d matrix. Stored row by row, such a
+// triangle grows to a larger d by appending.
+constexpr size_t Triangle(size_t d) { return d * (d + 1) / 2; }
 
 // For a symmetric matrix that is stored as its lower triangle, row by row: M += scale·xxᵀ, and
 // out = M·x. `x` has a value for each row.

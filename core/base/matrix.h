@@ -5,6 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "core/base/check.h"
+
 namespace longtail {
 
 // Floats in the widest vector that the kernels use.
@@ -28,9 +30,9 @@ class Matrix {
   Matrix() = default;
   Matrix(size_t rows, size_t columns) : stride_(PadToLanes(columns)), values_(rows * stride_) {}
 
-  std::span<float> operator[](size_t row) { return {values_.data() + (row * stride_), stride_}; }
-  std::span<const float> operator[](size_t row) const {
-    return {values_.data() + (row * stride_), stride_};
+  auto operator[](this auto& self, size_t row) {
+    Require(row * self.stride_ < self.values_.size(), "a matrix has the row");
+    return std::span(self.values_.data() + (row * self.stride_), self.stride_);
   }
 
   // New rows are zero.

@@ -10,7 +10,7 @@ template <typename T>
 class Rows {
  public:
   void Append(std::span<const T> row) {
-    values_.insert(values_.end(), row.begin(), row.end());
+    values_.append_range(row);
     ends_.push_back(values_.size());
   }
 

@@ -59,7 +59,7 @@ void TrainGbpr(const Preferences& preferences, const GbprOptions& options, const
       group.assign(1, user);
       while (group.size() < std::min(options.group, peers.size())) {
         const UserIndex peer = peers[random.Below(peers.size())];
-        if (std::ranges::count(group, peer) == 0) group.push_back(peer);
+        if (!std::ranges::contains(group, peer)) group.push_back(peer);
       }
       DescendGroup(group, item, *other, options.rho, rule, factors);
     }

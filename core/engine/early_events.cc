@@ -38,7 +38,7 @@ std::vector<EarlyEvent> EarlyEvents::TakeFor(const Decision& decision, Micros se
       const EarlyEvent& early = events_.at(entry->second);
       const bool named = !early.event.recommendation_id.empty();
       if (!named && early.heard <= served) break;
-      if (named || std::ranges::count(decision.slots, early.event.item_id, &Slot::item_id) > 0) {
+      if (named || std::ranges::contains(decision.slots, early.event.item_id, &Slot::item_id)) {
         serials.insert(early.serial);
       }
     }

@@ -50,7 +50,7 @@ bool Learner::HasNews() const {
 void Learner::Refit(Micros now, const std::stop_token& stop) {
   const Histories log = CopyLog();
   trainer_.Refit(log, TakeInventory(now), stop);
-  if (stop.stop_requested()) return;
+  if (stop.stop_requested()) return Abandon();
   fitted_actions_ = learned_actions_ = copied_actions_;
   Publish(now);
 }
@@ -58,7 +58,7 @@ void Learner::Refit(Micros now, const std::stop_token& stop) {
 void Learner::Refresh(Micros now, const std::stop_token& stop) {
   const Histories log = CopyLog();
   trainer_.Refresh(log, TakeInventory(now), stop);
-  if (stop.stop_requested()) return;
+  if (stop.stop_requested()) return Abandon();
   learned_actions_ = copied_actions_;
   Publish(now);
 }
@@ -77,6 +77,11 @@ void Learner::Publish(Micros now) {
   // The old model is freed here, after the lock is released, unless a request still has it.
   const std::shared_ptr<const Model> old = std::exchange(*tenant_.model.Write(), std::move(next));
   absorbed_ = false;
+}
+
+void Learner::Abandon() {
+  trainer_.Restart(*tenant_.PinModel());
+  catalog_edits_ = 0;
 }
 
 Histories Learner::CopyLog() {

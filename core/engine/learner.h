@@ -34,6 +34,8 @@ class Learner {
   bool HasNews() const;
 
  private:
+  // Goes back to the published model, after a pass that was stopped.
+  void Abandon();
   Histories CopyLog();
   Inventory TakeInventory(Micros now);
 

@@ -55,7 +55,7 @@ absl::StatusOr<std::optional<KeptDecision>> MemoryLedger::FindShowing(const LogP
     const KeptDecision* kept = Find(found->second[i]);
     if (kept == nullptr) break;
     if (kept->round.time <= until &&
-        std::ranges::count(kept->decision.slots, item_id, &Slot::item_id) > 0) {
+        std::ranges::contains(kept->decision.slots, item_id, &Slot::item_id)) {
       return *kept;
     }
   }

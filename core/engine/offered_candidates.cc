@@ -60,7 +60,7 @@ std::vector<uint64_t> GroupsOf(const Attributes& attributes, const Cap& cap) {
   for (const Attribute& attribute :
        std::ranges::equal_range(attributes, cap.attribute, {}, &Attribute::name)) {
     const uint64_t group = HashValue(attribute.name, attribute.value);
-    if (std::ranges::count(groups, group) == 0) groups.push_back(group);
+    if (!std::ranges::contains(groups, group)) groups.push_back(group);
   }
   return groups;
 }

@@ -22,12 +22,12 @@ Candidates FindCandidates(const Tenant& tenant, const Brief& brief, const Retrie
     // on the same scale as the lists that it is compared with.
     Candidates usual = RetrieveCandidates(tenant, brief, retrieval, explorer);
     std::erase_if(usual.items,
-                  [&](ItemIndex item) { return std::ranges::count(candidates.items, item) > 0; });
-    candidates.items.insert(candidates.items.end(), usual.items.begin(), usual.items.end());
+                  [&](ItemIndex item) { return std::ranges::contains(candidates.items, item); });
+    candidates.items.append_range(usual.items);
   }
   if (!brief.resting.empty()) {
     Reweigh(candidates, kRestingWeight,
-            [&](size_t c) { return std::ranges::count(brief.resting, candidates.items[c]) > 0; });
+            [&](size_t c) { return std::ranges::contains(brief.resting, candidates.items[c]); });
   }
   return candidates;
 }

@@ -115,7 +115,7 @@ bool CreditShowing(Tenant& tenant, Scenario& scenario, KeptDecision& kept, uint3
   }
 
   if (gain == 0 && !first_goal && (before || !by_slot)) return false;
-  if (std::ranges::count(kept.credits, at.serial, &KeptDecision::Credit::serial) == 0) {
+  if (!std::ranges::contains(kept.credits, at.serial, &KeptDecision::Credit::serial)) {
     kept.credits.push_back(credit);
   }
   return true;

@@ -178,7 +178,7 @@ absl::Status Check(const TenantSettings& settings) {
   RETURN_IF_ERROR(CheckSize("behaviors", settings.behaviors.size(), limits::kCustomBehaviors));
   for (const auto& [name, behavior] : settings.behaviors) {
     RETURN_IF_ERROR(CheckName("each name in behaviors", name));
-    if (std::ranges::count(kBehaviorNames, name) > 0) {
+    if (std::ranges::contains(kBehaviorNames, name)) {
       return Invalid("behaviors: ", name,
                      " is built in; a scenario's rewards can change what it earns");
     }

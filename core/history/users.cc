@@ -40,14 +40,19 @@ std::optional<UserIndex> Users::Join(const std::string& key, UserIndex user) {
 std::vector<std::string> Users::KeysOf(UserIndex user) const {
   std::vector<std::string> keys = {Key(user)};
   if (const auto found = aliases_.find(user); found != aliases_.end()) {
-    keys.insert(keys.end(), found->second.begin(), found->second.end());
+    keys.append_range(found->second);
   }
   return keys;
 }
 
+std::vector<std::string> Users::KeysOf(const std::string& key) const {
+  if (const auto user = Find(key)) return KeysOf(*user);
+  return {key};
+}
+
 std::optional<UserIndex> Users::Erase(const std::string& key, Micros now) {
   const std::optional<UserIndex> user = Find(key);
-  for (const std::string& each : user ? KeysOf(*user) : std::vector{key}) {
+  for (const std::string& each : KeysOf(key)) {
     tombstones_[StableHash128(each)] = {now};
     joined_.erase(each);
   }

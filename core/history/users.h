@@ -55,6 +55,8 @@ class Users {
 
   // The user's own key, and then those that stand for it.
   std::vector<std::string> KeysOf(UserIndex user) const;
+  // The same for a key's user. An unknown key stands alone.
+  std::vector<std::string> KeysOf(const std::string& key) const;
 
   // Forgets a key's user with all of their keys, and leaves a tombstone for each, even if the key
   // was unknown. Returns the index that they had.

@@ -26,7 +26,7 @@ std::vector<float> Relative(std::span<const ItemIndex> candidates, Signal signal
 Profile SeedProfile(std::span<const ItemIndex> seeds) {
   Profile profile{.days = 1};
   for (const ItemIndex item : seeds) {
-    if (std::ranges::count(profile.items, item, &Affinity::item) == 0) {
+    if (!std::ranges::contains(profile.items, item, &Affinity::item)) {
       profile.items.push_back({.item = item, .confidence = 1, .lasting = 1});
     }
   }

@@ -58,9 +58,14 @@ Trainer::Trainer(uint64_t seed, Model start, RunBoth run_both)
   ebprc_.Grow(0, items.rows());
 }
 
+// The whole trainer is replaced, so that nothing which indexes the old tables can outlive them.
+void Trainer::Restart(Model model) {
+  *this = Trainer(options_.seed, std::move(model), options_.run_both);
+}
+
 void Trainer::Refit(const Histories& log, const Inventory& inventory, const std::stop_token& stop) {
   Random random(options_.seed);
-  ebprc_ = Ebprc(options_);
+  Restart({});
   const size_t first_epochs = EpochsFor(log);
   size_t epochs = first_epochs;
   std::vector<Lesson> lessons;
@@ -95,7 +100,7 @@ void Trainer::Learn(UserIndex user, std::span<const ItemIndex> items, const Prof
     const auto own = std::ranges::find(profile.items, item, &Affinity::item);
     if (own == profile.items.end()) continue;
     ebprc_.Learn(user, item, preferences.touched[0]);
-    moved_.push_back(item);
+    if (search_) search_->moved.push_back(item);
     if (own->confidence > 0 && own->Reached(Behavior::kView) == 1) {
       model_.sources.neighbors.Learn(item, preferences.liked[0]);
     }
@@ -108,11 +113,11 @@ void Trainer::Describe(const Inventory& inventory) {
 }
 
 Model Trainer::Publish() {
-  if (cells_ && moved_.empty()) return model_;
+  if (search_ && search_->moved.empty()) return model_;
   const Matrix& items = ebprc_.factors().items;
-  if (!cells_) cells_ = GroupForSearch(items, options_.seed);
-  cells_->Place(items, std::exchange(moved_, {}));
-  model_.sources.embeddings = std::make_shared<Embeddings>(items, *cells_);
+  if (!search_) search_ = {GroupForSearch(items, options_.seed)};
+  search_->cells.Place(items, std::exchange(search_->moved, {}));
+  model_.sources.embeddings = std::make_shared<Embeddings>(items, search_->cells);
   return model_;
 }
 
@@ -141,7 +146,7 @@ void Trainer::Pass(const Histories& log, const Inventory& inventory, size_t epoc
   ebprc_.Grow(log.users(), log.items());
   ebprc_.Train(preferences, epochs, stop);
   for (const ItemIndex item : inventory.forgotten) ebprc_.factors().Clear(item);
-  cells_.reset();
+  search_.reset();
   model_.sources.neighbors = Neighbors::Build(preferences.liked, log.items(), stop);
 }
 

@@ -23,7 +23,7 @@ struct Inventory {
 };
 
 // Owns the working copy of a model, and improves it at three speeds. Not thread-safe.
-// A pass that `stop` cuts short leaves the model unfit to publish.
+// A pass that `stop` cuts short must be followed by a Restart.
 class Trainer {
  public:
   explicit Trainer(uint64_t seed = 1, Model start = {}, RunBoth run_both = nullptr);
@@ -47,9 +47,18 @@ class Trainer {
   // The model as it stands.
   Model Publish();
 
+  // Drops the working copy, and carries on from this model.
+  void Restart(Model model);
+
   const Confidence& confidence() const { return model_.sources.confidence; }
 
  private:
+  // The cells that were last published, and the items that have been learned about since.
+  struct Search {
+    Cells cells;
+    std::vector<ItemIndex> moved;
+  };
+
   Preferences Survey(const Histories& log, const Inventory& inventory);
   void Pass(const Histories& log, const Inventory& inventory, size_t epochs,
             const std::stop_token& stop);
@@ -59,8 +68,7 @@ class Trainer {
   EbprcOptions options_;
   Ebprc ebprc_;
   Model model_;
-  std::optional<Cells> cells_;    // Unset once a pass has moved every vector.
-  std::vector<ItemIndex> moved_;  // Learned about, since the embeddings were published.
+  std::optional<Search> search_;  // Unset once a pass has moved every vector.
 };
 
 }  // namespace longtail

@@ -108,7 +108,9 @@ void Neighbors::Prefetch(std::span<const ItemIndex> items) const {
 }
 
 void Neighbors::Set(ItemIndex item, Row row) {
-  if (Raw(item) >= rows_.size()) rows_.resize(Raw(item) + 1);
+  ItemIndex last = item;
+  for (const ScoredItem& other : row.similar) last = std::max(last, other.item);
+  if (Raw(last) >= rows_.size()) rows_.resize(Raw(last) + 1);
   rows_[Raw(item)] = std::make_shared<const Row>(std::move(row));
 }
 

@@ -32,6 +32,7 @@ class Neighbors {
   // Starts to bring these items' rows into the cache.
   void Prefetch(std::span<const ItemIndex> items) const;
   void Set(ItemIndex item, Row row);
+  // Above every item that has a row or is in one.
   size_t size() const { return rows_.size(); }
 
  private:

@@ -12,11 +12,6 @@ namespace {
 
 std::string PagePurpose(const Query& query) { return "page of " + query.scenario; }
 
-template <typename Values>
-auto ToVector(const Values& values) {
-  return std::vector(values.begin(), values.end());
-}
-
 absl::Status ReadCandidates(const v1::RecommendRequest& request, Query& query) {
   if (request.candidates().empty()) return absl::OkStatus();
   if (!query.candidate_ids.empty()) return Invalid("give candidates or candidate_ids, not both");
@@ -54,7 +49,7 @@ absl::Status ReadPage(const std::string& token, Query& query) {
   ASSIGN_OR_RETURN(const std::string content, OpenToken("page_token", PagePurpose(query), token));
   storage::v1::Page page;
   if (!page.ParseFromString(content)) return Invalid("page_token cannot be read");
-  query.paged_ids = ToVector(page.item_ids());
+  query.paged_ids = {std::from_range, page.item_ids()};
   return CheckIds("page_token", query.paged_ids, limits::kExclusions);
 }
 
@@ -84,11 +79,11 @@ void WriteExplanation(const Explanation& explanation, v1::Explanation& message) 
 absl::StatusOr<Query> Read(const v1::RecommendRequest& request) {
   Query query{.visitor = {request.user_id(), request.session_id()},
               .scenario = OrDefault(request.scenario()),
-              .candidate_ids = ToVector(request.candidate_ids()),
-              .candidate_scores = ToVector(request.candidate_scores()),
-              .external_ids = ToVector(request.external_ids()),
-              .exclude_ids = ToVector(request.exclude_ids()),
-              .similar_to = ToVector(request.similar_to()),
+              .candidate_ids = {std::from_range, request.candidate_ids()},
+              .candidate_scores = {std::from_range, request.candidate_scores()},
+              .external_ids = {std::from_range, request.external_ids()},
+              .exclude_ids = {std::from_range, request.exclude_ids()},
+              .similar_to = {std::from_range, request.similar_to()},
               .incognito = request.incognito(),
               .explain = request.explain(),
               .dry_run = request.dry_run(),

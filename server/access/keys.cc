@@ -116,7 +116,7 @@ absl::Status Keys::Add(const std::string& key, Grant grant) {
     return Invalid("a key is ", kShortest, " or more printable ASCII characters, with no spaces");
   }
   const Digest digest = Sha256(key);
-  if (std::ranges::count(keys_, digest, &std::pair<Digest, Grant>::first) > 0) {
+  if (std::ranges::contains(keys_, digest, &std::pair<Digest, Grant>::first)) {
     return Invalid("the same key is given twice");
   }
   if (root_.empty() && grant.CheckScope(Scope::kAdmin).ok() && grant.tenants.empty()) root_ = key;

@@ -1,5 +1,7 @@
 // The calls that read a tenant's data out, most of them a page at a time.
 
+#include <ranges>
+
 #include "proto/convert/lists.h"
 #include "server/rpc/common.h"
 
@@ -33,8 +35,7 @@ size_t AddEvents(const Tenant& tenant, const Visitor& visitor, std::span<const A
 size_t AddHistory(const Tenant& tenant, UserIndex user,
                   google::protobuf::RepeatedPtrField<v1::Event>& events) {
   const Visitor visitor = Visitor::OfKey(tenant.users.Read()->Key(user));
-  std::vector<Action> history;
-  std::ranges::copy(tenant.histories.Read()->Of(user), std::back_inserter(history));
+  const std::vector history(std::from_range, tenant.histories.Read()->Of(user));
   return AddEvents(tenant, visitor, history, events);
 }
 
@@ -54,8 +55,7 @@ absl::Status ExportUser(const Node& node, const std::string& name, const std::st
   const auto tenant = node.tenants().FindOrEmpty(name);
   const std::string key = Visitor{user_id}.Key();
   const std::optional<UserIndex> user = tenant->users.Read()->Find(key);
-  const std::vector<std::string> keys =
-      user ? tenant->users.Read()->KeysOf(*user) : std::vector{key};
+  const std::vector<std::string> keys = tenant->users.Read()->KeysOf(key);
   if (user) {
     Write(User{Visitor::OfKey(keys[0]).user_id, tenant->users.Read()->AttributesOf(*user)},
           *response.mutable_user());
@@ -121,9 +121,10 @@ absl::Status Handle(Node& node, const v1::ExportEventsRequest& request,
           return AddHistory(*tenant, static_cast<UserIndex>(place - Histories::kAnonymousCap),
                             *response.mutable_events());
         }
-        if (place >= tenant->histories.Read()->anonymous().size()) return 0;
-        const Action action = tenant->histories.Read()->anonymous()[place];
-        return AddEvents(*tenant, {}, {&action, 1}, *response.mutable_events());
+        // Under one lock, since a sweep can shorten them.
+        const auto action = tenant->histories.Read()->anonymous() | std::views::drop(place) |
+                            std::views::take(1) | std::ranges::to<std::vector>();
+        return AddEvents(*tenant, {}, action, *response.mutable_events());
       });
 }
 

@@ -28,7 +28,7 @@ void Tutor::Resume() { learner_.Derive(Now()); }
 bool Tutor::Step(bool insist, const std::stop_token& stop) {
   const Clock::time_point start = Clock::now();
   const bool improved = Work(insist, stop);
-  if (!interrupted_ && !learner_.HasNews()) {
+  if (!stop.stop_requested() && !learner_.HasNews()) {
     published_ = start;
     published_actions_ = actions_.load();
   }
@@ -44,7 +44,7 @@ bool Tutor::Work(bool insist, const std::stop_token& stop) {
   const Clock::time_point now = Clock::now();
   if (IsBehind()) changed_ = now;
   actions_ = tenant_.counters.Read()->actions;
-  if (interrupted_ || (insist && learner_.Unfitted() > 0)) return Refit(stop);
+  if (insist && learner_.Unfitted() > 0) return Refit(stop);
 
   if (!learner_.NeedsRefit()) {
     fit_ = now;
@@ -53,7 +53,6 @@ bool Tutor::Work(bool insist, const std::stop_token& stop) {
   }
   if (learner_.Unlearned() > 0 && now > next_refresh_) {
     learner_.Refresh(Now(), stop);
-    interrupted_ = stop.stop_requested();
     next_refresh_ = RestAfter(now, 10, 1s);
     return false;
   }
@@ -69,8 +68,7 @@ bool Tutor::Work(bool insist, const std::stop_token& stop) {
 bool Tutor::Refit(const std::stop_token& stop) {
   const Clock::time_point start = Clock::now();
   learner_.Refit(Now(), stop);
-  interrupted_ = stop.stop_requested();
-  if (interrupted_) return false;
+  if (stop.stop_requested()) return false;
   fit_ = Clock::now();
   next_refit_ = RestAfter(start, 1, 0s);
   const std::chrono::duration<double> took = fit_ - start;

@@ -40,7 +40,6 @@ class Tutor {
   std::string name_;
   const Tenant& tenant_;
   Learner learner_;
-  bool interrupted_ = false;  // A pass was stopped, and only a Refit can follow it.
   std::atomic<uint64_t> actions_ = 0;
   std::atomic<uint64_t> published_actions_ = 0;
   std::atomic<Clock::time_point> published_ = Clock::now();  // When the tenant had that many.

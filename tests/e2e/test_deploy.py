@@ -17,6 +17,7 @@ from tests.harness import BIN, ROOT, cli, event
 
 DEPLOY = ROOT / "deploy"
 CHART = DEPLOY / "helm" / "longtail"
+LOCAL_PACKAGES = "/usr/share/mmdebstrap/hooks/file-mirror-automount"
 SECRETS = {
     "LONGTAIL_API_KEY": "the-key-with-all-rights",
     "LONGTAIL_METRICS_KEY": "the-key-for-metrics",
@@ -77,7 +78,8 @@ def assert_the_server_knows(text):
     assert used - flags - {"server"} == set()
 
 
-def test_the_package_serves_and_links_outside_the_checkout(tmp_path):
+@pytest.fixture
+def package(tmp_path):
     build = BIN.resolve().parent
     if not (build / "CPackConfig.cmake").exists():
         pytest.skip("LONGTAIL_BIN is not in a build folder")
@@ -85,7 +87,35 @@ def test_the_package_serves_and_links_outside_the_checkout(tmp_path):
         pytest.skip("a build with sanitizers is not for packaging")
     tool("dpkg-shlibdeps")
     run("cpack", "--config", build / "CPackConfig.cmake", "-B", tmp_path)
-    (package,) = tmp_path.glob("longtail_*.deb")
+    (made,) = tmp_path.glob("longtail_*.deb")
+    return made
+
+
+def serve_a_list(address, longtail):
+    events = "user_id,item_id,behavior\nann,tea,purchase\nbob,pot,purchase\n"
+    run(*longtail, "import", "events", "-", "--server", address, input=events)
+    answer = json.loads(run(*longtail, "recommend", "cy", "--json", "--server", address))
+    return {item["item_id"] for item in answer["items"]}
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can install into a new system")
+def test_the_package_installs_and_serves_on_a_plain_debian_12(package, tmp_path):
+    root = tmp_path / "root"
+    # The mounts stay in a namespace of their own.
+    bootstrap = ["unshare", "--mount", tool("mmdebstrap"), "--variant=essential"]
+    run(*bootstrap, f"--include={package}", "--hook-dir", LOCAL_PACKAGES, "bookworm", root)
+    inside = [tool("chroot"), "--userspec=10001:10001", root]
+    (root / "data").mkdir()
+    os.chown(root / "data", 10001, -1)
+    assert not list(root.glob("usr/bin/g*++*"))
+    server = [*inside, "longtail-server", "--data-dir", "/data", "--listen", "127.0.0.1:0"]
+    with running(*server, until="serving gRPC") as log:
+        address = re.search(r"serving gRPC on (\S+),", log)[1]
+        assert serve_a_list(address, [*inside, "longtail"]) == {"tea", "pot"}
+    shutil.rmtree(root)
+
+
+def test_the_package_serves_and_links_outside_the_checkout(package, tmp_path):
     depends = run("dpkg-deb", "--field", package, "Depends")
     assert all(name in depends for name in ("libgrpc++", "librocksdb", "tzdata"))
     run("dpkg-deb", "-x", package, tmp_path / "unpacked")
@@ -103,15 +133,10 @@ def test_the_package_serves_and_links_outside_the_checkout(tmp_path):
     assert " -W" not in compiled["command"]
     assert str(ROOT) not in compiled["command"]
 
-    events = tmp_path / "events.csv"
-    events.write_text("user_id,item_id,behavior\nann,tea,purchase\nbob,pot,purchase\n")
     server = [prefix / "bin" / "longtail-server", "--data-dir", tmp_path / "data"]
     with running(*server, "--listen", "127.0.0.1:0", until="serving gRPC") as log:
         address = re.search(r"serving gRPC on (\S+),", log)[1]
-        longtail = prefix / "bin" / "longtail"
-        run(longtail, "import", "events", events, "--server", address)
-        answer = json.loads(run(longtail, "recommend", "cy", "--json", "--server", address))
-        assert {item["item_id"] for item in answer["items"]} == {"tea", "pot"}
+        assert serve_a_list(address, [prefix / "bin" / "longtail"]) == {"tea", "pot"}
         assert set(run(shop / "build" / "shop", address, "cy").split()) == {"tea", "pot"}
 
 
@@ -122,7 +147,7 @@ def test_what_the_image_is_built_from_is_enough_for_cmake(tmp_path):
             shutil.copytree(ROOT / name, tmp_path / name, ignore=skipped)
         else:
             shutil.copy(ROOT / name, tmp_path)
-    run("cmake", "-S", tmp_path, "-B", tmp_path / "build", "-G", "Ninja")
+    run("cmake", "--preset", "release", cwd=tmp_path)
     assert (tmp_path / "build" / "CPackConfig.cmake").exists()
 
 

@@ -61,3 +61,14 @@ def test_the_documented_python_runs(server, tmp_path):
     assert run(command, tmp_path, LONGTAIL_SERVER=server.address).stdout == ""
     stats = server.stats(tenant="shop")
     assert (stats.items, stats.events, stats.unmatched_rewards) == (9, 1 + 1 + 5 + 2, 0)
+
+
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this is not a clone")
+def test_the_documented_git_install_works_outside_the_checkout(server, tmp_path):
+    (command,) = re.findall(r"(pip install .*git\+.*)", (ROOT / "docs/clients.md").read_text())
+    run([sys.executable, "-m", "venv", "--without-pip", "venv"], tmp_path)
+    python = tmp_path / "venv" / "bin" / "python"
+    run(["bash", "-c", command.replace("[pandas]", "")], ROOT, PIP_PYTHON=str(python))
+    server.feedback(event("bob", "tea"))
+    script = "import longtail; print(longtail.Client().recommend('ann').items[0].item_id)"
+    assert run([python, "-c", script], tmp_path, LONGTAIL_SERVER=server.address).stdout == "tea\n"

@@ -27,7 +27,7 @@ using google::protobuf::FieldDescriptor;
 constexpr int kQuarters = 12;
 constexpr int kDaysInQuarter = 91;
 constexpr double kFullOperations = 50e6;  // At which the sweeps' rule is the server's own.
-const std::string kTenant = "market";
+constexpr const char* kTenant = "market";
 
 size_t CountNonFinite(const google::protobuf::Message& message) {
   const google::protobuf::Reflection& read = *message.GetReflection();

@@ -20,7 +20,7 @@ bool Passes(const Filter& filter, const Attributes& attributes) {
     if (filter.kind == Filter::Kind::kRange) {
       return number != nullptr && filter.least <= *number && *number <= filter.most;
     }
-    return std::ranges::count(filter.values, attribute.value) > 0;
+    return std::ranges::contains(filter.values, attribute.value);
   });
 }
 
@@ -103,7 +103,7 @@ struct RandomTenant {
     if (random.Chance(0.3)) query.cap = {"brand", 1 + random.Below(3)};
     std::erase_if(allowed, [&](const auto& item) {
       const auto in = [&](const std::vector<std::string>& ids) {
-        return std::ranges::count(ids, item.first) > 0;
+        return std::ranges::contains(ids, item.first);
       };
       return in(query.exclude_ids) || in(query.similar_to) ||
              (!query.candidate_ids.empty() && !in(query.candidate_ids)) ||

@@ -10,7 +10,7 @@ import secrets
 import time
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import grpc
 from google.protobuf.message import Message
@@ -46,9 +46,8 @@ class Compute(NamedTuple):
     function: Callable[[], Any]
 
 
-R = TypeVar("R")
 Step = Send | Pause | Compute
-Plan = Generator[Step, Any, R]
+type Plan[R] = Generator[Step, Any, R]
 
 
 @dataclass(frozen=True)

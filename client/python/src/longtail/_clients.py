@@ -5,7 +5,7 @@ import contextlib
 import functools
 import time
 from collections.abc import Callable, Coroutine
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar, Unpack, cast
+from typing import Any, Concatenate, Self, Unpack, cast
 
 import grpc
 
@@ -15,24 +15,21 @@ from longtail._batchers import AsyncBatcher, Batcher
 from longtail._calls import Compute, Pause, Plan, Send, Step
 from longtail._connection import Connection
 
-P = ParamSpec("P")
-R = TypeVar("R")
 
-
-def _blocking(
+def _blocking[**P, R](
     operation: Callable[Concatenate[Connection, P], Plan[R]],
-) -> Callable[Concatenate["Client", P], R]:
-    def method(self: "Client", /, *args: P.args, **kwargs: P.kwargs) -> R:
+) -> Callable[Concatenate[Client, P], R]:
+    def method(self: Client, /, *args: P.args, **kwargs: P.kwargs) -> R:
         return self._run(operation(self, *args, **kwargs))
 
     functools.update_wrapper(method, operation)
     return method
 
 
-def _awaitable(
+def _awaitable[**P, R](
     operation: Callable[Concatenate[Connection, P], Plan[R]],
-) -> Callable[Concatenate["AsyncClient", P], Coroutine[Any, Any, R]]:
-    async def method(self: "AsyncClient", /, *args: P.args, **kwargs: P.kwargs) -> R:
+) -> Callable[Concatenate[AsyncClient, P], Coroutine[Any, Any, R]]:
+    async def method(self: AsyncClient, /, *args: P.args, **kwargs: P.kwargs) -> R:
         return await self._run(operation(self, *args, **kwargs))
 
     functools.update_wrapper(method, operation)
@@ -75,7 +72,7 @@ class Client(Connection):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _run(self, plan: Plan[R]) -> R:
+    def _run[R](self, plan: Plan[R]) -> R:
         try:
             step = next(plan)
             while True:
@@ -143,7 +140,7 @@ class AsyncClient(Connection):
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
-    async def _run(self, plan: Plan[R]) -> R:
+    async def _run[R](self, plan: Plan[R]) -> R:
         try:
             step = next(plan)
             while True:

@@ -36,7 +36,7 @@ _Columns = Mapping[str, Hashable | None]
 class _Frame(ABC):
     kind: ClassVar[str]
 
-    def __init__(self, frame: "DataFrame", columns: _Columns, readers: _Readers) -> None:
+    def __init__(self, frame: DataFrame, columns: _Columns, readers: _Readers) -> None:
         """`readers` has what reads the cells of each field, starting with the required one."""
         is_catalog = self.kind != "events"
         self._table = Table(frame, list(readers), columns, key_may_be_id=is_catalog)
@@ -49,7 +49,9 @@ class _Frame(ABC):
         rows = self._table.rows(self._places)
         report = yield from write(client, self.kind, rows, self._message, tenant, timeout)
         labels = self._table.labels([row for row, _ in report.rejected])
-        report.rejected = list(map(Rejection, labels, (why for _, why in report.rejected)))
+        report.rejected = list(
+            map(Rejection, labels, (why for _, why in report.rejected), strict=True)
+        )
         return report
 
     @abstractmethod
@@ -77,7 +79,7 @@ def _times_in(zone: str | tzinfo) -> _Reader:
         name = zone if isinstance(zone, str) else getattr(zone, "zone", None)
         if name:
             zone = UTC if name == "UTC" else ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError):
+    except ZoneInfoNotFoundError, ValueError:
         raise InvalidArgumentError(f"timezone {zone!r} is unknown") from None
     return partial(timestamp, zone=cast(tzinfo, zone))
 
@@ -85,7 +87,7 @@ def _times_in(zone: str | tzinfo) -> _Reader:
 class UserFrame(_Frame):
     kind = "users"
 
-    def __init__(self, frame: "DataFrame", columns: _Columns) -> None:
+    def __init__(self, frame: DataFrame, columns: _Columns) -> None:
         super().__init__(frame, columns, {"user_id": text})
 
     def _message(self, row: tuple[Any, ...]) -> User:
@@ -95,7 +97,7 @@ class UserFrame(_Frame):
 class ItemFrame(_Frame):
     kind = "items"
 
-    def __init__(self, frame: "DataFrame", columns: _Columns, zone: str | tzinfo) -> None:
+    def __init__(self, frame: DataFrame, columns: _Columns, zone: str | tzinfo) -> None:
         time = _times_in(zone)
         readers: _Readers = {"item_id": text, "hidden": flag}
         readers |= {"available_from": time, "available_until": time}
@@ -110,7 +112,7 @@ class EventFrame(_Frame):
 
     def __init__(
         self,
-        frame: "DataFrame",
+        frame: DataFrame,
         columns: _Columns,
         zone: str | tzinfo,
         behavior: str | None,

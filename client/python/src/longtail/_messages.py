@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from datetime import timedelta
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from google.protobuf.duration_pb2 import Duration
 from google.protobuf.message import Message
@@ -12,11 +12,10 @@ from google.protobuf.message_factory import GetMessageClass
 from longtail import _values
 from longtail._errors import InvalidArgumentError
 
-M = TypeVar("M", bound=Message)
 _Converter = Callable[[Any], Any]
 
 
-def build(kind: type[M], fields: Mapping[str, Any]) -> M:
+def build[M: Message](kind: type[M], fields: Mapping[str, Any]) -> M:
     """A field that is None stays unset. Where a field is a message, it may be given as one."""
     converters = _converters(kind.DESCRIPTOR)
     converted = {}
@@ -36,7 +35,7 @@ def build(kind: type[M], fields: Mapping[str, Any]) -> M:
         raise InvalidArgumentError(f"{kind.__name__}: {error}") from None
 
 
-def as_message(kind: type[M], value: Any) -> M:
+def as_message[M: Message](kind: type[M], value: Any) -> M:
     if isinstance(value, kind):
         return value
     if convert := _WELL_KNOWN.get(kind.DESCRIPTOR.full_name):
@@ -71,8 +70,7 @@ def _converter(field: Any) -> _Converter:
         entry = _converter(field.message_type.fields_by_name["value"])
         return lambda entries: {key: entry(value) for key, value in dict(entries).items()}
     one = _single_converter(field)
-    # Protobuf 5 has only `label`, and 7 only `is_repeated`.
-    if field.is_repeated if hasattr(field, "is_repeated") else field.label == field.LABEL_REPEATED:
+    if field.is_repeated:
         return lambda values: [one(value) for value in _values.members(values)]
     return one
 

@@ -37,7 +37,7 @@ def number(value: Any) -> float:
     try:
         # By way of its digits, a float32's 19.99 does not become 19.989999771.
         return float(str(value) if type(value).__name__ == "float32" else value)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise ValueError(f"{value!r:.60} is not a number") from None
 
 
