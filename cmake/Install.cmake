@@ -8,8 +8,9 @@ set(LONGTAIL_ARCHIVE_DIR ${CMAKE_INSTALL_LIBDIR}/longtail)
 # The programs bring GCC 16's libstdc++, which Debian's libraries in their process then use too.
 # Linking it statically would leave two copies, with objects passing between them.
 install(TARGETS longtail-server longtail)
+# The second path is the package's, for a chroot without /proc, where $ORIGIN is not known.
 set_target_properties(longtail-server longtail PROPERTIES
-                      INSTALL_RPATH $ORIGIN/../${LONGTAIL_ARCHIVE_DIR})
+                      INSTALL_RPATH "$ORIGIN/../${LONGTAIL_ARCHIVE_DIR};/usr/${LONGTAIL_ARCHIVE_DIR}")
 add_custom_command(OUTPUT runtime/libstdc++.so.6 DEPENDS ${LONGTAIL_LIBSTDCXX}
                    COMMAND ${CMAKE_STRIP} -o runtime/libstdc++.so.6 ${LONGTAIL_LIBSTDCXX})
 add_custom_target(longtail_libstdcxx DEPENDS runtime/libstdc++.so.6)

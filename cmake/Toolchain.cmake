@@ -55,6 +55,8 @@ target_include_directories(longtail_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(longtail_options INTERFACE LONGTAIL_VERSION="${PROJECT_VERSION}")
 target_compile_options(longtail_options INTERFACE
                        -Wall -Wextra -Werror -Wno-missing-field-initializers)
+# GCC's helper routines come from its archive, since Debian's libgcc_s lacks the newer ones.
+target_link_libraries(longtail_options INTERFACE gcc)
 
 # Compiles a target's sources as one unit, since most of the time goes to the libraries' headers.
 # Private names must therefore differ within a folder. Highway's files include themselves once for

@@ -31,8 +31,9 @@ longtail_protos(longtail_api_protos GRPC ROOT ${CMAKE_CURRENT_SOURCE_DIR}
                        longtail/v1/recommender)
 longtail_protos(longtail_storage_protos ROOT ${CMAKE_CURRENT_SOURCE_DIR}
                 PROTOS longtail/storage/v1/record longtail/storage/v1/snapshot)
-# gRPC serves health checks itself, but reflection needs their descriptors, and the client a stub.
 longtail_protos(longtail_health_protos GRPC ROOT ${GRPC_PROTO_DIR} PROTOS grpc/health/v1/health)
+longtail_protos(longtail_reflection_protos ROOT ${GRPC_PROTO_DIR}
+                PROTOS grpc/reflection/v1/reflection grpc/reflection/v1alpha/reflection)
 
 longtail_folder(wire longtail_base longtail_api_protos)
 longtail_folder(convert longtail_engine longtail_api_protos longtail_storage_protos)

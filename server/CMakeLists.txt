@@ -6,7 +6,7 @@ longtail_folder(log longtail_store)
 longtail_folder(cluster longtail_log longtail_kafka)
 longtail_folder(runtime longtail_log PkgConfig::prometheus)
 longtail_folder(rpc longtail_runtime longtail_access longtail_health_protos
-                ${GRPC_REFLECTION_LIBRARY})
+                longtail_reflection_protos ZLIB::ZLIB)
 longtail_folder(clicks longtail_rpc longtail_kafka longtail_tables)
 add_subdirectory(dashboard)
 longtail_folder(http longtail_rpc longtail_dashboard Boost::headers nlohmann_json::nlohmann_json)

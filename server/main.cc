@@ -115,12 +115,14 @@ absl::Status Serve(const Settings& settings) {
   front.ready = serving = true;
   spdlog::info("serving gRPC on {}, with data in {}", grpc->address(), settings.data_dir);
 
-  while (!told_to_stop && node->log->health().fatal.ok()) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  for (Log::Health health; !told_to_stop && (health = node->log->health()).fatal.ok();
+       std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
+    front.writable = health.Trouble().ok();
+    front.ready = !health.IsLeftBehind();
   }
   spdlog::info("stopping");
   front.ready = false;
-  grpc->Withdraw();
+  front.stopping = true;
   std::this_thread::sleep_for(std::chrono::duration<double>(
       settings.drain_seconds.value_or(settings.kafka_brokers.empty() ? 0 : 2)));
   node->training.Stop();  // First, since a Train call would hold up the listeners' draining.

@@ -32,9 +32,14 @@ endforeach()
 add_executable(soak soak/main.cc soak/market.cc)
 target_link_libraries(soak PRIVATE longtail_runtime nlohmann_json::nlohmann_json ${JEMALLOC_LIBRARY})
 
-add_library(faulty-disk MODULE faults/faulty_disk.cc)
-target_link_libraries(faulty-disk PRIVATE longtail_options)
-set_target_properties(faulty-disk PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+# Libraries that tests preload into the server.
+foreach(name faulty_disk wrong_clock)
+  string(REPLACE _ - target ${name})
+  add_library(${target} MODULE faults/${name}.cc)
+  target_link_libraries(${target} PRIVATE longtail_options)
+  set_target_properties(${target} PROPERTIES PREFIX ""
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endforeach()
 
 add_executable(bench-empty-server bench/empty_server.cc)
 target_link_libraries(bench-empty-server PRIVATE longtail_wire ${JEMALLOC_LIBRARY})

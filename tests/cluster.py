@@ -29,20 +29,25 @@ def listens(port):
 
 
 class Broker:
-    def __init__(self, directory):
+    def __init__(self, directory, *properties, ports=None, wait=True):
         self.directory = Path(directory)
-        self.ports = free_ports(2)
+        self.properties = properties
+        self.ports = ports or free_ports(2)
         self.address = f"127.0.0.1:{self.ports[0]}"
         self.settings = {"bootstrap.servers": self.address, "log_level": 0}
         subprocess.run([SCRIPT, "fetch"], check=True)
-        self.start()
+        self.start(wait)
 
-    def start(self):
+    def start(self, wait=True):
         self.directory.mkdir(exist_ok=True)
-        log = self.directory / "broker.log"
-        with log.open("w") as output:
-            command = [SCRIPT, "kafka", self.directory, *map(str, self.ports)]
+        with (self.directory / "broker.log").open("w") as output:
+            command = [SCRIPT, "kafka", self.directory, *map(str, self.ports), *self.properties]
             self.process = subprocess.Popen(command, stdout=output, stderr=output)
+        if wait:
+            self.wait()
+
+    def wait(self):
+        log = self.directory / "broker.log"
         eventually(lambda: self.process.poll() is not None or "Server started" in log.read_text())
         assert self.process.poll() is None, log.read_text()
         self.admin = AdminClient(self.settings)
@@ -87,6 +92,27 @@ class Broker:
             if message.error():
                 raise KafkaException(message.error())
         return [message.value() for message in messages]
+
+
+class Brokers(ExitStack):
+    """Three brokers, each of which is a controller too."""
+
+    def __init__(self, directory):
+        super().__init__()
+        ports = free_ports(6)
+        voters = ",".join(f"{n}@127.0.0.1:{ports[3 + n]}" for n in range(3))
+        self.each = []
+        for n in range(3):
+            properties = [f"node.id={n}", f"controller.quorum.voters={voters}"]
+            broker = Broker(directory / f"broker{n}", *properties, ports=ports[n::3], wait=False)
+            self.each.append(self.enter_context(broker))
+        for broker in self.each:
+            broker.wait()
+        self.address = ",".join(broker.address for broker in self.each)
+
+    def partition(self, topic, asking):
+        """A topic's one partition as a broker knows it, through a client that has met no other."""
+        return AdminClient(asking.settings).list_topics(topic, 10).topics[topic].partitions[0]
 
 
 class Cluster(ExitStack):

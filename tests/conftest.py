@@ -8,9 +8,13 @@ from tests.harness import Server, event
 
 
 @pytest.fixture(scope="session")
-def broker(tmp_path_factory):
+def java():
     if not shutil.which("mvn"):
         pytest.skip("a Kafka broker needs Java and Maven")
+
+
+@pytest.fixture(scope="session")
+def broker(java, tmp_path_factory):
     with Broker(tmp_path_factory.mktemp("broker")) as running:
         yield running
 

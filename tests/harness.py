@@ -1,12 +1,14 @@
 """Starts the real server, and calls it over its socket. Tests and benchmarks share it."""
 
 import http.client
+import itertools
 import json
 import os
 import re
 import subprocess
 import time
 from contextlib import closing
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -92,6 +94,11 @@ class Caller:
 
     def feedback(self, *events, **fields):
         return self.call("Feedback", events=list(events), **fields)
+
+    def send(self, events, **fields):
+        """Sends any number of events."""
+        for batch in itertools.batched(events, 10_000, strict=False):
+            assert self.feedback(*batch, **fields).accepted == len(batch)
 
     def stats(self, **fields):
         return self.call("GetStats", **fields)
@@ -184,3 +191,8 @@ def eventually(condition, seconds=60):
 
 def event(user, item, behavior="view", **fields):
     return {"user_id": user, "item_id": item, "behavior": behavior, **fields}
+
+
+def ago(**duration):
+    """A time in Protobuf's JSON form."""
+    return (datetime.now(UTC) - timedelta(**duration)).isoformat()

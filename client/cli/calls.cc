@@ -1,6 +1,7 @@
 // The commands that ask for a list, send an event, or train.
 
 #include <future>
+#include <iostream>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
@@ -29,6 +30,11 @@ std::map<std::string, std::string> Titles(const Client& client, const v1::Recomm
     }
   }
   return titles;
+}
+
+void PrintWarnings(const google::protobuf::RepeatedPtrField<std::string>& warnings) {
+  for (const std::string& warning : warnings)
+    std::cerr << "warning: " << Printable(warning) << "\n";
 }
 
 absl::Status AddRules(const RecommendFlags& flags, v1::RecommendRequest& request) {
@@ -110,6 +116,7 @@ absl::Status RunRecommend(const Common& common, const RecommendFlags& flags) {
 
   const Client client = Connect(common);
   ASSIGN_OR_RETURN(const v1::RecommendResponse list, client.Recommend(std::move(request)));
+  PrintWarnings(list.warnings());
   return Print(common, list,
                list.items().empty() || common.json ? "No item is eligible.\n"
                                                    : ShowList(list, Titles(client, list)));
@@ -132,6 +139,7 @@ absl::Status RunFeedback(const Common& common, const FeedbackFlags& flags) {
   }
   ASSIGN_OR_RETURN(const v1::FeedbackResponse response,
                    Connect(common).Feedback(std::move(request)));
+  PrintWarnings(response.warnings());
   if (response.rejected().empty()) {
     return Print(common, response, response.duplicates() > 0 ? "duplicate\n" : "accepted\n");
   }

@@ -28,6 +28,7 @@ struct ImportFlags {
   FileOptions file;
   bool dry_run = false;
   bool replace = false;
+  bool force = false;
   std::string rejects;
 };
 absl::Status ImportEvents(const Common& common, const ImportFlags& flags);
@@ -86,12 +87,15 @@ struct ScenarioFlags {
   std::map<std::string, std::string> rewards;
   std::vector<std::string> variants;
   bool end_experiment = false;
+  std::string reward_aggregation;
+  bool erase = false;
 };
 absl::Status RunScenario(const Common& common, const ScenarioFlags& flags);
 
 struct TenantFlags {
   std::string name;
   std::string goal;
+  std::string unlisted_items;
   std::map<std::string, std::string> behaviors;
 };
 absl::Status RunTenantSettings(const Common& common, const TenantFlags& flags);

@@ -6,6 +6,7 @@
 #include "client/cli/output.h"
 #include "client/cli/rejects.h"
 #include "client/cli/remote.h"
+#include "client/cli/retirement.h"
 #include "client/formats/catalog_file.h"
 #include "client/formats/row_ids.h"
 #include "core/base/clock.h"
@@ -24,26 +25,9 @@ struct Tally {
   uint64_t accepted = 0;
   uint64_t duplicates = 0;
   Rejects rejects;
-  std::string first_write;  // Its sync token.
-  std::optional<int> retired;
+  std::string first_write;     // Its sync token.
+  Json more = Json::object();  // Further counts, which depend on the kind of file.
 };
-
-// Deletes the items that the file lacked, unless it may have lacked them by mistake.
-absl::Status Retire(const Common& common, Tally& tally) {
-  if (tally.rejects.count() > 0) {
-    std::cerr << "note: nothing was retired, because rows were rejected\n";
-    return absl::OkStatus();
-  }
-  if (tally.first_write.empty()) {
-    return Invalid("--replace retires nothing when the file has no items");
-  }
-  v1::DeleteItemsRequest request;
-  request.set_not_written_since(tally.first_write);
-  ASSIGN_OR_RETURN(const v1::DeleteItemsResponse response,
-                   Connect(common).DeleteItems(std::move(request)));
-  tally.retired = response.deleted();
-  return absl::OkStatus();
-}
 
 // Sends a file's rows in batches, in order, reading each batch while the one before is on its way.
 template <typename Request, typename Response, typename Message>
@@ -135,7 +119,8 @@ class Loader {
 };
 
 // Loads, and says what became of the rows even if the load stops part way.
-absl::Status Run(const Common& common, const ImportFlags& flags, RecordFile& file, auto loader) {
+absl::Status Run(const Common& common, const ImportFlags& flags, RecordFile& file, auto loader,
+                 const std::function<absl::Status(Tally&)>& finish = nullptr) {
   Tally tally;
   std::error_code unrelated;
   if (std::filesystem::equivalent(flags.rejects, flags.file.path, unrelated)) {
@@ -144,7 +129,7 @@ absl::Status Run(const Common& common, const ImportFlags& flags, RecordFile& fil
   if (!flags.rejects.empty()) RETURN_IF_ERROR(tally.rejects.CopyTo(flags.rejects, file.table()));
   absl::Status status = loader.Load(file, tally);
   status.Update(tally.rejects.Report(flags.file.path));
-  if (status.ok() && flags.replace && !flags.dry_run) status = Retire(common, tally);
+  if (status.ok() && finish) status = finish(tally);
   const uint64_t rejected = tally.rejects.count();
   if (common.json) {
     Json result = {{"accepted", tally.accepted},
@@ -154,23 +139,55 @@ absl::Status Run(const Common& common, const ImportFlags& flags, RecordFile& fil
     for (const auto& [line, reason] : tally.rejects.examples()) {
       result["errors"].push_back({{"line", line}, {"reason", reason}});
     }
-    if (tally.retired) result["retired"] = *tally.retired;
+    result.update(tally.more);
     std::cout << Dump(result);
   } else {
     std::cout << tally.accepted << " accepted, " << tally.duplicates << " duplicate, " << rejected
-              << " rejected"
-              << (tally.retired ? absl::StrCat(", ", *tally.retired, " retired") : "")
-              << (flags.dry_run ? " (dry run: nothing was sent)\n" : "\n");
+              << " rejected";
+    for (const auto& [name, count] : tally.more.items()) std::cout << ", " << count << " " << name;
+    std::cout << (flags.dry_run ? " (dry run: nothing was sent)\n" : "\n");
   }
   return status.ok() && rejected > 0 ? absl::Status(kSomeRowsRejected, "") : status;
 }
 
 template <typename Message>
-std::function<absl::Status(const Row&, Message&)> CatalogReader(RecordFile& file) {
-  return [&file](const Row& row, Message& message) {
-    RETURN_IF_ERROR(Read(file, row, message));
+std::function<absl::Status(const Row&, Message&)> CatalogReader(RecordFile& file,
+                                                                CatalogRows& rows) {
+  return [&](const Row& row, Message& message) {
+    RETURN_IF_ERROR(rows.Read(file, row, message));
     return Read(message).status();
   };
+}
+
+void NoteRepeats(const CatalogRows& rows, Tally& tally) {
+  if (rows.repeated() == 0) return;
+  tally.more["repeated"] = rows.repeated();
+  std::cerr << "note: an id was repeated, first " << Quote(rows.first_repeated())
+            << ". Its rows were joined, and where both had a value the later one stayed\n";
+}
+
+// Deletes the items that the file lacked, unless it may have lacked them by mistake.
+absl::Status Retire(const Common& common, const ImportFlags& flags, const Retirement& retirement,
+                    const CatalogRows& rows, Tally& tally) {
+  if (tally.rejects.count() > 0) {
+    std::cerr << "note: nothing was retired, because rows were rejected\n";
+    return absl::OkStatus();
+  }
+  if (tally.accepted == 0) return Invalid("--replace retires nothing when the file has no items");
+  const size_t lacking = retirement.Lacking(rows);
+  const absl::Status safe = flags.force ? absl::OkStatus() : retirement.Check(lacking);
+  if (flags.dry_run) {
+    if (!safe.ok()) std::cerr << "note: " << safe.message() << "\n";
+    tally.more["retired"] = lacking;
+    return absl::OkStatus();
+  }
+  tally.more["retired"] = 0;
+  RETURN_IF_ERROR(safe);
+  v1::DeleteItemsRequest request;
+  request.set_not_written_since(tally.first_write);
+  ASSIGN_OR_RETURN(const auto response, Connect(common).DeleteItems(std::move(request)));
+  tally.more["retired"] = response.deleted();
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -206,19 +223,33 @@ absl::Status ImportEvents(const Common& common, const ImportFlags& flags) {
 absl::Status ImportItems(const Common& common, const ImportFlags& flags) {
   const auto file = OpenItems(flags.file);
   RETURN_IF_ERROR(Within(flags.file.path, file.status()));
-  return Run(common, flags, **file,
-             Loader<v1::UpsertItemsRequest, v1::UpsertItemsResponse, v1::Item>(
-                 common, flags.dry_run, &Client::UpsertItems,
-                 &v1::UpsertItemsRequest::mutable_items, CatalogReader<v1::Item>(**file)));
+  Retirement retirement;
+  if (flags.replace) RETURN_IF_ERROR(retirement.ListCatalog(Connect(common)));
+  CatalogRows rows(flags.replace);
+  return Run(
+      common, flags, **file,
+      Loader<v1::UpdateItemsRequest, v1::UpdateItemsResponse, v1::ItemUpdate>(
+          common, flags.dry_run, &Client::UpdateItems, &v1::UpdateItemsRequest::mutable_items,
+          CatalogReader<v1::ItemUpdate>(**file, rows)),
+      [&](Tally& tally) {
+        NoteRepeats(rows, tally);
+        return flags.replace ? Retire(common, flags, retirement, rows, tally) : absl::OkStatus();
+      });
 }
 
 absl::Status ImportUsers(const Common& common, const ImportFlags& flags) {
   const auto file = OpenUsers(flags.file);
   RETURN_IF_ERROR(Within(flags.file.path, file.status()));
-  return Run(common, flags, **file,
-             Loader<v1::UpsertUsersRequest, v1::UpsertUsersResponse, v1::User>(
-                 common, flags.dry_run, &Client::UpsertUsers,
-                 &v1::UpsertUsersRequest::mutable_users, CatalogReader<v1::User>(**file)));
+  CatalogRows rows(flags.replace);
+  return Run(
+      common, flags, **file,
+      Loader<v1::UpdateUsersRequest, v1::UpdateUsersResponse, v1::UserUpdate>(
+          common, flags.dry_run, &Client::UpdateUsers, &v1::UpdateUsersRequest::mutable_users,
+          CatalogReader<v1::UserUpdate>(**file, rows)),
+      [&](Tally& tally) {
+        NoteRepeats(rows, tally);
+        return absl::OkStatus();
+      });
 }
 
 }  // namespace longtail

@@ -157,12 +157,18 @@ class CommandLine {
     };
     AddEventFlags(add("events", "Load events; loading them again adds nothing", ImportEvents),
                   import_.file);
-    App& items = add("items", "Add or replace items; other columns are attributes", ImportItems);
-    items.add_flag("--replace", import_.replace,
-                   "Also retire the items that the file lacks, if no row is rejected");
+    App& items = add("items", "Add items, or change the columns that the file has", ImportItems);
+    CLI::Option* replace = items.add_flag(
+        "--replace", import_.replace,
+        "Replace each item whole, and retire those that the file lacks, if no row is rejected");
+    items
+        .add_flag("--force", import_.force,
+                  "Retire them even if they are over a fifth of the catalogue")
+        ->needs(replace);
     AddFieldFlags(items, import_.file);
-    AddFieldFlags(add("users", "Add or replace users; other columns are attributes", ImportUsers),
-                  import_.file);
+    App& users = add("users", "Add users, or change the columns that the file has", ImportUsers);
+    users.add_flag("--replace", import_.replace, "Replace each user's attributes whole");
+    AddFieldFlags(users, import_.file);
   }
 
   void AddRecommend() {
@@ -218,8 +224,8 @@ class CommandLine {
 
   void AddScenario() {
     App& command =
-        Add(app_, "scenario", "Show or change a scenario's settings", "scenario home --budget 0.1",
-            [&] { return RunScenario(common_, scenario_); });
+        Add(app_, "scenario", "Show or change a scenario's settings, or delete it",
+            "scenario home --budget 0.1", [&] { return RunScenario(common_, scenario_); });
     command.add_option("name", scenario_.name, "The scenario [default]");
     command.add_option("--policy", scenario_.policy, "For requests that name none");
     command.add_option("--budget", scenario_.budget,
@@ -228,6 +234,8 @@ class CommandLine {
                        "Seconds for which an event that names no list rewards a showing");
     command.add_option("--preset", scenario_.preset, "Start from home, similar, cart or news");
     AddPairs(command, "--reward", scenario_.rewards, "What a behaviour earns, as in purchase=10");
+    command.add_option("--reward-aggregation", scenario_.reward_aggregation,
+                       "What a showing earns from several rewards: max, sum or first");
     AddChoice(command, "--count-on-impression,!--count-on-response", scenario_.count_on_impression,
               "When a showing counts");
     command.add_option("--rest-after", scenario_.rest_after,
@@ -244,6 +252,10 @@ class CommandLine {
             "first");
     command.add_flag("--end-experiment", scenario_.end_experiment, "End the experiment")
         ->excludes("--variant");
+    command
+        .add_flag("--delete", scenario_.erase,
+                  "Delete it, with its settings, bandit and statistics")
+        ->needs("name");
   }
 
   void AddTenant() {
@@ -255,6 +267,8 @@ class CommandLine {
                         "tenant settings --goal cart --behavior share=favorite:3",
                         [&] { return RunTenantSettings(common_, tenant_); });
     settings.add_option("--goal", tenant_.goal, "The behaviour that lists aim for, or auto");
+    settings.add_option("--unlisted-items", tenant_.unlisted_items,
+                        "Whether to recommend ids that only events have named: auto, show or hide");
     AddPairs(settings, "--behavior", tenant_.behaviors,
              "Add one, as NAME=LIKE or NAME=LIKE:REWARD");
     Add(group, "delete", "Delete a tenant and all that it holds", "tenant delete staging",

@@ -10,6 +10,7 @@
 #include "client/report/report.h"
 #include "core/base/status.h"
 #include "proto/convert/settings.h"
+#include "proto/convert/values.h"
 
 namespace longtail {
 namespace {
@@ -35,9 +36,19 @@ absl::Status ShowScenario(const Common& common, const std::string& name) {
   if (response.scenarios().contains(name)) {
     return PrintSettings(common, response.scenarios().at(name));
   }
+  if (name != kDefaultName) {
+    std::cerr << "warning: there is no such scenario yet; these are the defaults\n";
+  }
   v1::ScenarioSettings defaults;
   Write(ScenarioSettings().Effective(), defaults);
   return PrintSettings(common, defaults);
+}
+
+absl::Status DeleteScenario(const Common& common, const std::string& name) {
+  v1::DeleteScenarioRequest request;
+  request.set_scenario(name);
+  ASSIGN_OR_RETURN(const auto response, Connect(common).DeleteScenario(std::move(request)));
+  return Print(common, response, response.deleted() ? "deleted\n" : "there is no such scenario\n");
 }
 
 // From name:policy=external:share=1:budget=0.1.
@@ -62,6 +73,7 @@ absl::Status ReadVariant(const std::string& text, v1::Variant& variant) {
 absl::Status Fill(const ScenarioFlags& flags, v1::ScenarioSettings& settings) {
   settings.set_policy(flags.policy);
   settings.set_similarity(flags.similarity);
+  settings.set_reward_aggregation(flags.reward_aggregation);
   if (flags.budget) settings.set_budget(*flags.budget);
   if (flags.attribution_window) {
     settings.mutable_attribution_window()->set_seconds(*flags.attribution_window);
@@ -89,19 +101,22 @@ absl::Status RunScenario(const Common& common, const ScenarioFlags& flags) {
   request.set_preset(flags.preset);
   RETURN_IF_ERROR(Fill(flags, *request.mutable_settings()));
   if (flags.preset.empty() && request.settings().ByteSizeLong() == 0) {
-    return ShowScenario(common, flags.name.empty() ? std::string(kDefaultName) : flags.name);
+    return flags.erase ? DeleteScenario(common, flags.name)
+                       : ShowScenario(common, OrDefault(flags.name));
   }
+  if (flags.erase) return Invalid("--delete takes no settings");
   ASSIGN_OR_RETURN(const auto response, Connect(common).UpdateScenario(std::move(request)));
   return PrintSettings(common, response.settings());
 }
 
 absl::Status RunTenantSettings(const Common& common, const TenantFlags& flags) {
-  if (flags.goal.empty() && flags.behaviors.empty()) {
+  if (flags.goal.empty() && flags.unlisted_items.empty() && flags.behaviors.empty()) {
     ASSIGN_OR_RETURN(const auto response, Connect(common).GetSettings());
     return PrintSettings(common, response.settings());
   }
   v1::UpdateTenantRequest request;
   request.mutable_settings()->set_goal(flags.goal);
+  request.mutable_settings()->set_unlisted_items(flags.unlisted_items);
   for (const auto& [name, meaning] : flags.behaviors) {
     const auto [like, reward] =
         std::pair<std::string, std::string>(absl::StrSplit(meaning, absl::MaxSplits(':', 1)));

@@ -1,6 +1,7 @@
 #include "client/cli/read_all.h"
 
 #include <iostream>
+#include <map>
 
 #include "client/cli/output.h"
 #include "client/cli/rejects.h"
@@ -53,11 +54,14 @@ absl::Status ReadEvents(const FileOptions& options, const std::function<void(Eve
 absl::Status ReadItems(const FileOptions& options, const std::function<void(Item)>& visit) {
   const auto file = OpenItems(options);
   RETURN_IF_ERROR(Within(options.path, file.status()));
+  CatalogRows rows;
+  std::map<std::string, Item> items;  // An id may have several rows.
   return Within(options.path, ReadRows(**file, [&](const Row& row) -> absl::Status {
-                  v1::Item message;
-                  RETURN_IF_ERROR(Read(**file, row, message));
-                  ASSIGN_OR_RETURN(Item item, Read(message));
-                  visit(std::move(item));
+                  v1::ItemUpdate message;
+                  RETURN_IF_ERROR(rows.Read(**file, row, message));
+                  ASSIGN_OR_RETURN(const ItemUpdate update, Read(message));
+                  Item& item = items[update.id];
+                  visit(item = update.Applied(item));
                   return absl::OkStatus();
                 }));
 }

@@ -57,6 +57,7 @@ absl::Status RunStats(const Common& common) {
                            {"gini", Show(stats.gini())},
                            {"coverage", Percent(stats.coverage())},
                            {"goal", stats.goal()},
+                           {"unlisted items", stats.unlisted_items()},
                            {"people repeat", stats.people_repeat() ? "yes" : "no"},
                            {"untrained events", absl::StrCat(stats.untrained_events())},
                            {"unmatched rewards", absl::StrCat(stats.unmatched_rewards())},
@@ -74,8 +75,12 @@ absl::Status RunStats(const Common& common) {
 }
 
 absl::Status RunHealth(const Common& common) {
-  RETURN_IF_ERROR(Connect(common).CheckHealth());
-  std::cout << (common.json ? "{\"ready\":true}\n" : "ready\n");
+  const Client client = Connect(common);
+  RETURN_IF_ERROR(client.CheckHealth());
+  const bool writable = client.CheckHealth("writes").ok();
+  std::cout << (common.json ? Dump({{"ready", true}, {"writable", writable}})
+                : writable  ? "ready\n"
+                            : "ready for lists, but its log is stuck\n");
   return absl::OkStatus();
 }
 

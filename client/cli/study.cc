@@ -8,6 +8,7 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
+#include "core/base/cores.h"
 
 namespace longtail {
 namespace {
@@ -69,9 +70,8 @@ absl::Status RunJobs(const StudyFlags& flags, size_t count,
     }
   };
   {
-    std::vector<std::jthread> threads(std::min<size_t>(
-        count,
-        flags.threads > 0 ? flags.threads : std::max(1U, std::thread::hardware_concurrency())));
+    std::vector<std::jthread> threads(
+        std::min<size_t>(count, flags.threads > 0 ? flags.threads : UsableCores()));
     for (std::jthread& thread : threads) thread = std::jthread(work);
   }
   for (const absl::Status& status : statuses) RETURN_IF_ERROR(status);

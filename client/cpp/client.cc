@@ -101,6 +101,10 @@ absl::StatusOr<v1::UpsertItemsResponse> Client::UpsertItems(v1::UpsertItemsReque
   return connection_->Call(connection_->catalog, &v1::Catalog::Stub::UpsertItems, request);
 }
 
+absl::StatusOr<v1::UpdateItemsResponse> Client::UpdateItems(v1::UpdateItemsRequest request) const {
+  return connection_->Call(connection_->catalog, &v1::Catalog::Stub::UpdateItems, request);
+}
+
 absl::StatusOr<v1::GetItemsResponse> Client::GetItems(v1::GetItemsRequest request) const {
   return connection_->Call(connection_->catalog, &v1::Catalog::Stub::GetItems, request);
 }
@@ -111,6 +115,10 @@ absl::StatusOr<v1::DeleteItemsResponse> Client::DeleteItems(v1::DeleteItemsReque
 
 absl::StatusOr<v1::UpsertUsersResponse> Client::UpsertUsers(v1::UpsertUsersRequest request) const {
   return connection_->Call(connection_->catalog, &v1::Catalog::Stub::UpsertUsers, request);
+}
+
+absl::StatusOr<v1::UpdateUsersResponse> Client::UpdateUsers(v1::UpdateUsersRequest request) const {
+  return connection_->Call(connection_->catalog, &v1::Catalog::Stub::UpdateUsers, request);
 }
 
 absl::StatusOr<v1::GetUsersResponse> Client::GetUsers(v1::GetUsersRequest request) const {
@@ -132,6 +140,11 @@ absl::StatusOr<v1::TrainResponse> Client::Train(v1::TrainRequest request) const 
 absl::StatusOr<v1::UpdateScenarioResponse> Client::UpdateScenario(
     v1::UpdateScenarioRequest request) const {
   return connection_->Call(connection_->admin, &v1::Admin::Stub::UpdateScenario, request);
+}
+
+absl::StatusOr<v1::DeleteScenarioResponse> Client::DeleteScenario(
+    v1::DeleteScenarioRequest request) const {
+  return connection_->Call(connection_->admin, &v1::Admin::Stub::DeleteScenario, request);
 }
 
 absl::StatusOr<v1::ExportDecisionsResponse> Client::ExportDecisions(
@@ -197,17 +210,19 @@ absl::Status Client::Backup(const BackupSink& sink) const {
                 FetchBackup(options.server, options.credentials, sink));
 }
 
-absl::Status Client::CheckHealth() const {
+absl::Status Client::CheckHealth(const std::string& service) const {
   RETURN_IF_ERROR(connection_->dialed.status());
   grpc::ClientContext context;
   context.set_deadline(Clock::now() + connection_->options.timeout);
+  grpc::health::v1::HealthCheckRequest request;
+  request.set_service(service);
   grpc::health::v1::HealthCheckResponse response;
   const grpc::Status status =
-      grpc::health::v1::Health::Stub(connection_->channel).Check(&context, {}, &response);
+      grpc::health::v1::Health::Stub(connection_->channel).Check(&context, request, &response);
   if (response.status() == grpc::health::v1::HealthCheckResponse::SERVING) return absl::OkStatus();
   return absl::UnavailableError(
-      absl::StrCat("the server at ", connection_->options.server,
-                   " is not ready: ", status.ok() ? "it is stopping" : status.error_message()));
+      absl::StrCat("the server at ", connection_->options.server, " is not ready: ",
+                   status.ok() ? "it is stopping, or its log is stuck" : status.error_message()));
 }
 
 }  // namespace longtail

@@ -34,9 +34,11 @@ class Client {
   absl::StatusOr<v1::FeedbackResponse> Feedback(v1::FeedbackRequest request) const;
 
   absl::StatusOr<v1::UpsertItemsResponse> UpsertItems(v1::UpsertItemsRequest request) const;
+  absl::StatusOr<v1::UpdateItemsResponse> UpdateItems(v1::UpdateItemsRequest request) const;
   absl::StatusOr<v1::GetItemsResponse> GetItems(v1::GetItemsRequest request) const;
   absl::StatusOr<v1::DeleteItemsResponse> DeleteItems(v1::DeleteItemsRequest request) const;
   absl::StatusOr<v1::UpsertUsersResponse> UpsertUsers(v1::UpsertUsersRequest request) const;
+  absl::StatusOr<v1::UpdateUsersResponse> UpdateUsers(v1::UpdateUsersRequest request) const;
   absl::StatusOr<v1::GetUsersResponse> GetUsers(v1::GetUsersRequest request) const;
   absl::StatusOr<v1::DeleteUserResponse> DeleteUser(v1::DeleteUserRequest request) const;
   absl::StatusOr<v1::ListItemsResponse> ListItems(v1::ListItemsRequest request) const;
@@ -48,6 +50,8 @@ class Client {
   absl::StatusOr<v1::TrainResponse> Train(v1::TrainRequest request = {}) const;
   absl::StatusOr<v1::UpdateScenarioResponse> UpdateScenario(
       v1::UpdateScenarioRequest request) const;
+  absl::StatusOr<v1::DeleteScenarioResponse> DeleteScenario(
+      v1::DeleteScenarioRequest request) const;
   absl::StatusOr<v1::ExportDecisionsResponse> ExportDecisions(
       v1::ExportDecisionsRequest request) const;
   absl::StatusOr<v1::GetSettingsResponse> GetSettings(v1::GetSettingsRequest request = {}) const;
@@ -63,7 +67,8 @@ class Client {
 
   // These two are not retried. Backup has no deadline.
   absl::Status Backup(const BackupSink& sink) const;
-  absl::Status CheckHealth() const;
+  // For "writes", it fails while the server's log is stuck.
+  absl::Status CheckHealth(const std::string& service = "") const;
 
  private:
   struct Connection;

@@ -3,6 +3,7 @@
 #include <google/protobuf/util/json_util.h>
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 
 #include "absl/strings/match.h"
@@ -106,8 +107,8 @@ absl::Status DecisionLog::Check(const LoggedRound& round) {
   if (!(round.propensity > 0 && round.propensity <= 1)) {
     return Invalid("the propensity must be above 0 and at most 1, not ", round.propensity);
   }
-  if (!(round.reward >= 0 && round.reward <= limits::kReward)) {
-    return Invalid("the reward must be from 0 to ", limits::kReward, ", not ", round.reward);
+  if (!(std::abs(round.reward) <= limits::kReward)) {
+    return Invalid("the reward must be within ±", limits::kReward, ", not ", round.reward);
   }
   if (round.visit->candidates.size() > limits::kCandidates) {
     return Invalid("there are over ", limits::kCandidates, " items on offer");

@@ -19,7 +19,31 @@ float Bend(float value, float ceiling) {
   return value <= knee || ceiling == 0 ? value : ceiling - (knee * knee / value);
 }
 
+// Each trait's arm has seen the whole of its items' rewards, so they are averaged. The weights grow
+// with how surely a trait differs from none, or the many that say nothing would drown the few.
+Arm::Estimate Inherit(std::span<const Arm::Estimate> traits, float noise) {
+  Arm::Estimate sum;
+  float weights = 0;
+  for (const auto [mean, variance] : traits) {
+    const float surety = 1 + std::min(mean * mean / ((noise * variance) + 1e-6F), 1e4F);
+    const float weight = surety * surety;
+    weights += weight;
+    sum.mean += weight * mean;
+    sum.variance += weight * weight * variance;
+  }
+  return traits.empty() ? sum : Arm::Estimate{sum.mean / weights, sum.variance / weights / weights};
+}
+
 }  // namespace
+
+float PersonalWeight::Get() const { return static_cast<float>(std::clamp(estimate, 0.0, 1.0)); }
+
+void PersonalWeight::Observe(double slope, double expected, double surprise) {
+  constexpr double kPrior = 20;
+  constexpr double kMostInformation = 1000;  // So that it follows a change in the caller's model.
+  information = std::min(kMostInformation, information + (expected * slope * slope));
+  estimate = std::clamp(estimate + (surprise * slope / (kPrior + information)), -1.0, 2.0);
+}
 
 Bandit::Occasion Bandit::Prepare(const Attributes& context, double exploration) const {
   Occasion occasion{Context(features.Encode(context))};
@@ -37,7 +61,8 @@ std::vector<Bandit::Outlook> Bandit::Predict(std::span<const ItemIndex> items,
   std::vector<ItemIndex> all_traits;
   for (const uint32_t trait : traits.values()) all_traits.push_back(ItemIndex{trait});
   const std::vector<Arm::Estimate> of_traits = trait_arms.Predict(all_traits, occasion.context);
-  auto next_trait = of_traits.begin();
+  std::span<const Arm::Estimate> next_traits = of_traits;
+  const auto noise = static_cast<float>(Noise());
   const auto ceiling = static_cast<float>(shared.largest_reward);
   const bool any_arms = arms.size() > 0;
 
@@ -46,18 +71,17 @@ std::vector<Bandit::Outlook> Bandit::Predict(std::span<const ItemIndex> items,
     const float p = occasion.context_effect * shared.curve.Reward(log_shares[i]);
     outlooks[i] = {.shared = p, .mean = p, .bound = p};
     if (!any_arms) continue;
-    Arm::Estimate inherited;
-    for (size_t left = traits[i].size(), count = left; left > 0; --left, ++next_trait) {
-      inherited.mean += next_trait->mean / static_cast<float>(count);
-      inherited.variance += next_trait->variance / static_cast<float>(count * count);
-    }
+    const Arm::Estimate inherited = Inherit(next_traits.first(traits[i].size()), noise);
+    next_traits = next_traits.subspan(traits[i].size());
     const float trait_factor = std::max(1 + inherited.mean, kLeastFactor);
     const float factor = trait_factor * std::max(1 + owns[i].mean, kLeastFactor);
     const float width =
         occasion.width *
         std::sqrt(inherited.variance + (trait_factor * trait_factor * owns[i].variance));
-    outlooks[i] = {p, factor, trait_factor, Bend(p * factor, ceiling),
-                   Bend(p * (factor + width), ceiling)};
+    const float estimate =
+        has_penalties ? 1 + inherited.mean + (trait_factor * owns[i].mean) : factor;
+    outlooks[i] = {p, factor, trait_factor, Bend(p * estimate, ceiling),
+                   Bend(p * (estimate + width), ceiling)};
   }
   return outlooks;
 }
@@ -90,14 +114,20 @@ void Bandit::Reward(const Round& round, size_t position, double gain, double tot
     held.erase(first, held.end());
   }
   unanswered = 0;
-  if (gain <= 0 || (round.held && round.serial <= forgotten_serial)) return;
+  if (gain == 0 || (round.held && round.serial <= forgotten_serial)) return;
   const Showing& showing = round.list[position - round.first_position];
-  shared.Reward(round.serial, showing.log_share, position, gain, total, now - round.time);
+  has_penalties |= total < 0;
+  // The shared curve is a scale for the arms to correct, and so hears only what is above zero.
+  const double rise = std::max(std::min(gain, total), 0.0);
+  if (rise > 0) {
+    shared.Reward(round.serial, showing.log_share, position, rise, total, now - round.time);
+  }
   // (r − μ)² = μ² + r² − 2·r·μ, and the showing has already added the first term.
   squared_errors += gain * ((2 * total) - gain - (2 * showing.expected * showing.factor));
   const double decayed = gain * DecayOver(arms.state().epoch - (round.time / kEpoch));
   Teach(showing, round.x, 0, decayed);
   common.Observe(round.x, 0, decayed);
+  if (shared.fitted()) personal.Observe(showing.personal, 0, rise / shared.Dispersion());
 }
 
 void Bandit::Count(const Round& round) {
@@ -115,7 +145,11 @@ void Bandit::Count(const Round& round) {
     traits += showing.traits.size();
     expected += m;
     corrected += m * showing.factor;
-    squared_errors += std::pow(showing.expected * showing.factor, 2);
+    const double mean = showing.expected * showing.factor;
+    squared_errors += mean * mean;
+    if (showing.personal != 0 && shared.fitted()) {
+      personal.Observe(showing.personal, mean / shared.Dispersion(), -mean / shared.Dispersion());
+    }
   }
   const double keep =
       std::exp(-std::min(1.0, corrected / shared.Dispersion() / kRewardsRemembered));

@@ -21,6 +21,18 @@ struct Showing {
   float factor = 1;              // By which the arms corrected that.
   float trait_factor = 1;        // The part of that factor which came from its traits' arms.
   std::vector<uint32_t> traits;  // Of the attributes that the request gave it.
+  float personal = 0;  // Beside a caller's scores: the slope of `log_share` in PersonalWeight.
+};
+
+// How much a visitor's history counts beside the caller's scores. The caller's model may have read
+// the same history, or none, so rewards decide: each takes a Newton step of a Poisson regression.
+struct PersonalWeight {
+  float Get() const;
+  // `expected` and `surprise` are in units of the rewards' dispersion.
+  void Observe(double slope, double expected, double surprise);
+
+  double estimate = 0.5;
+  double information = 0;
 };
 
 // What a decision keeps, so that its rewards can be credited whenever they come.
@@ -71,7 +83,7 @@ struct Bandit {
   // Learns a round's showings, or holds them back if no rewards have been coming.
   void Show(Round& round);
 
-  // Raises the reward of the showing at `position` by `gain`, to `total`.
+  // Changes the reward of the showing at `position` by `gain`, to `total`. Either may be negative.
   void Reward(const Round& round, size_t position, double gain, double total, Micros now);
 
   // Silence means that rewards are not wired up, or are held up somewhere, and says nothing about
@@ -84,6 +96,7 @@ struct Bandit {
 
   FeatureSpace features;
   RewardModel shared;
+  PersonalWeight personal;
   Arm common{kCommonPrior};  // What the context does to all items alike.
   Arms arms;
   Arms trait_arms;  // For what candidates have in common, so that a new one is not a blank.
@@ -92,6 +105,7 @@ struct Bandit {
   // has.
   double squared_errors = 1;
   double expectation = 1;
+  bool has_penalties = false;  // Whether any reward has been negative, so that estimates may be.
   std::deque<Round> held;
   uint64_t forgotten_serial = 0;  // The last held round that there was no room for.
 

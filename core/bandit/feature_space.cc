@@ -69,13 +69,30 @@ void Observe(FeatureSpace::Scale& scale, double value) {
 
 }  // namespace
 
-void FeatureSpace::Learn(const Attributes& context) {
+// One visitor's address recurs too, so it takes several visitors, or a large share of the contexts.
+bool FeatureSpace::HasRecurred(uint64_t hash, uint64_t visitor) {
+  constexpr uint32_t kVisitors = 4;
+  constexpr uint32_t kTimes = 16;
+  Sightings::Count& count = sightings_.counts[hash];
+  count.visitors += visitor == 0 || visitor != count.last_visitor ? 1 : 0;
+  count.last_visitor = visitor;
+  if (++count.times < kTimes && count.visitors < kVisitors) return false;
+  sightings_.counts.erase(hash);
+  return true;
+}
+
+void FeatureSpace::Learn(const Attributes& context, uint64_t visitor) {
+  // A value in under about 1 context of 200 seldom recurs within the window.
+  constexpr uint32_t kWindow = 400;
+  constexpr size_t kMostCounted = 16'384;
+  if (context.empty()) return;
+  if (++sightings_.contexts > kWindow || sightings_.counts.size() > kMostCounted) sightings_ = {};
   for (const Attribute& attribute : context) {
     if (IsFalse(attribute)) continue;
     const double* number = Number(attribute);
     const uint64_t hash = FeatureHash(attribute);
     if (!places_.contains(hash)) {
-      if (features_.size() >= (number != nullptr ? kMostFeatures : kOwnDimensions)) continue;
+      if (features_.size() >= kMostFeatures || !HasRecurred(hash, visitor)) continue;
       Restore({.hash = hash});
     }
     if (number != nullptr) Observe(features_[places_[hash]].scale, *number);
@@ -83,23 +100,23 @@ void FeatureSpace::Learn(const Attributes& context) {
 }
 
 std::vector<float> FeatureSpace::Encode(const Attributes& context) const {
-  const bool full = features_.size() >= kOwnDimensions;
-  std::vector<float> x(full ? kDimensions : 1 + features_.size());
+  std::vector<float> x(features_.size() > kOwnDimensions ? kDimensions : 1 + features_.size());
   size_t present = 0;
   for (const Attribute& attribute : context) {
     if (IsFalse(attribute)) continue;
     const uint64_t hash = FeatureHash(attribute);
     const auto found = places_.find(hash);
-    const size_t place = found == places_.end() ? kMostFeatures : found->second;
+    if (found == places_.end()) continue;
+    const size_t place = found->second;
     double value = 1;
     if (const double* number = Number(attribute)) {
-      if (place == kMostFeatures || features_[place].scale.spread == 0) continue;
+      if (features_[place].scale.spread == 0) continue;
       const Scale& scale = features_[place].scale;
       value = std::clamp((*number - scale.center) / scale.spread, -kClip, kClip);
     }
     if (place < kOwnDimensions) {
       x[1 + place] += static_cast<float>(value);
-    } else if (full) {
+    } else {
       const double sign = hash >> 63 == 0 ? 1 : -1;
       x[1 + kOwnDimensions + (hash % kHashedDimensions)] += static_cast<float>(sign * value);
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstddef>
+#include <ranges>
 
 #include "core/base/hash.h"
 
@@ -26,6 +27,16 @@ Attributes Overlay(Attributes over, const Attributes& under) {
   }
   std::ranges::inplace_merge(over, over.begin() + given, {}, &Attribute::name);
   return over;
+}
+
+Attributes WithChanges(const Attributes& attributes, const AttributeChanges& changes) {
+  const auto stays = [&](const Attribute& attribute) {
+    for (std::string_view name = attribute.name;; name = name.substr(0, name.rfind('.'))) {
+      if (std::ranges::binary_search(changes.removed, name)) return false;
+      if (!name.contains('.')) return !changes.replaces;
+    }
+  };
+  return Overlay(changes.set, {std::from_range, attributes | std::views::filter(stays)});
 }
 
 }  // namespace longtail

@@ -28,4 +28,13 @@ uint64_t HashValue(std::string_view name, const AttributeValue& value);
 // `over`, and those of `under` whose names it does not have.
 Attributes Overlay(Attributes over, const Attributes& under);
 
+// What an update does to attributes.
+struct AttributeChanges {
+  Attributes set;
+  std::vector<std::string> removed;  // Sorted. Each takes the names under it, such as "size.width".
+  bool replaces = false;             // Whether all others go too.
+};
+
+Attributes WithChanges(const Attributes& attributes, const AttributeChanges& changes);
+
 }  // namespace longtail

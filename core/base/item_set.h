@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/base/ids.h"
+#include "core/base/random.h"
 
 namespace longtail {
 
@@ -36,6 +37,8 @@ class ItemSet {
     --size_;
     return true;
   }
+
+  void Set(ItemIndex item, bool member) { member ? Insert(item) : static_cast<void>(Erase(item)); }
 
   void Intersect(const ItemSet& other) {
     for (size_t word = 0; word < words_.size(); ++word) {
@@ -86,6 +89,20 @@ class ItemSet {
       }
     }
     return last;
+  }
+
+  // Members drawn with equal chances, however they are spread. One may come twice.
+  std::vector<ItemIndex> Draw(size_t count, Random& random) const {
+    constexpr size_t kSparse = 16;  // Past this many misses for a hit, listing them is quicker.
+    const std::vector<ItemIndex> members = Last(kSparse * size_ < bound() ? size_ : 0);
+    std::vector<ItemIndex> drawn;
+    drawn.reserve(count);
+    while (size_ > 0 && drawn.size() < count) {
+      const ItemIndex item = members.empty() ? ItemIndex{random.Below(bound())}
+                                             : members[random.Below(members.size())];
+      if (Contains(item)) drawn.push_back(item);
+    }
+    return drawn;
   }
 
   size_t size() const { return size_; }

@@ -12,6 +12,9 @@ void AttributeIndex::Add(ItemIndex item, const Attributes& attributes) {
   for (const Attribute& attribute : attributes) {
     const Entry entry = EntryOf(attribute.name, attribute.value, item);
     entries_.insert(entry);
+    Usage& usage = names_[attribute.name];
+    ++usage.values;
+    usage.numbers += std::holds_alternative<double>(attribute.value) ? 1 : 0;
     for (auto& [condition, matches] : *wide) {
       if (condition.Matches(entry)) matches.Insert(item);
     }
@@ -21,6 +24,9 @@ void AttributeIndex::Add(ItemIndex item, const Attributes& attributes) {
 void AttributeIndex::Remove(ItemIndex item, const Attributes& attributes) {
   for (const Attribute& attribute : attributes) {
     entries_.erase(EntryOf(attribute.name, attribute.value, item));
+    const auto name = names_.find(attribute.name);
+    name->second.numbers -= std::holds_alternative<double>(attribute.value) ? 1 : 0;
+    if (--name->second.values == 0) names_.erase(name);
   }
   const auto wide = wide_->Write();
   for (auto& [condition, matches] : *wide) matches.Erase(item);

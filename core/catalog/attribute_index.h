@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/container/btree_map.h"
 #include "absl/container/btree_set.h"
 #include "core/base/guarded.h"
 #include "core/base/item_set.h"
@@ -22,6 +23,13 @@ class AttributeIndex {
 
   // The members of `among` that pass.
   ItemSet Select(const Filter& filter, const ItemSet& among) const;
+
+  // How many values the items have under each name, and how many of those are numbers.
+  struct Usage {
+    size_t values = 0;
+    size_t numbers = 0;
+  };
+  const absl::btree_map<std::string, Usage>& names() const { return names_; }
 
  private:
   // A number is filed under its name, in order. Any other value is hashed with its name.
@@ -53,6 +61,7 @@ class AttributeIndex {
   void Gather(const Condition& condition, ItemSet& found) const;
 
   absl::btree_set<Entry> entries_;
+  absl::btree_map<std::string, Usage> names_;
   std::unique_ptr<Guarded<Sets>> wide_ = std::make_unique<Guarded<Sets>>();
 };
 

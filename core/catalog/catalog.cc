@@ -3,6 +3,14 @@
 #include "core/base/hash.h"
 
 namespace longtail {
+namespace {
+
+std::array<std::optional<Micros>, 3> EdgesOf(const Catalog::Entry& entry) {
+  return {entry.item.available_from, entry.item.available_until,
+          entry.new_until == 0 ? std::nullopt : std::optional(entry.new_until)};
+}
+
+}  // namespace
 
 ItemIndex Catalog::Put(Entry entry, Micros now) {
   constexpr size_t kMostArrivals = 4096;
@@ -11,7 +19,7 @@ ItemIndex Catalog::Put(Entry entry, Micros now) {
   if (!tombstones_.empty()) tombstones_.erase(StableHash(id));
   if (Raw(item) == entries_.size()) entries_.push_back({.standing = Standing::kDeleted});
   Entry& stored = entries_[Raw(item)];
-  for (const auto& edge : {stored.item.available_from, stored.item.available_until}) {
+  for (const auto& edge : EdgesOf(stored)) {
     if (edge) edges_.erase({*edge, item});
   }
   if (stored.standing == Standing::kListed) {
@@ -26,10 +34,11 @@ ItemIndex Catalog::Put(Entry entry, Micros now) {
   }
   stored = std::move(entry);
   listed_ += stored.standing == Standing::kListed ? 1 : 0;
-  for (const auto& edge : {stored.item.available_from, stored.item.available_until}) {
-    if (edge && *edge > now) edges_.emplace(*edge, item);
+  for (const auto& edge : EdgesOf(stored)) {
+    if (edge) edges_.emplace(*edge, item);
   }
-  Refresh(item, now, retrievable_);
+  time_ = now;
+  Refresh(item);
   ++edits_;
   return item;
 }
@@ -63,14 +72,27 @@ std::vector<ItemIndex> Catalog::Newest(const ItemSet& among, size_t count) const
   return newest;
 }
 
+std::ranges::subrange<Catalog::Edges::const_iterator> Catalog::EdgesUpTo(Micros now) const {
+  const auto after = [&](Micros time) { return edges_.lower_bound({time + 1, ItemIndex{}}); };
+  return {after(std::min(time_, now)), after(std::max(time_, now))};
+}
+
 std::vector<ItemIndex> Catalog::Advance(Micros now) {
   std::vector<ItemIndex> changed;
-  while (HasWindowEdgeBy(now)) {
-    changed.push_back(edges_.begin()->second);
-    edges_.erase(edges_.begin());
-    Refresh(changed.back(), now, retrievable_);
-  }
+  for (const auto& [edge, item] : EdgesUpTo(now)) changed.push_back(item);
+  time_ = now;
+  for (const ItemIndex item : changed) Refresh(item);
   return changed;
+}
+
+std::vector<ItemIndex> Catalog::HideUnlisted(bool hide) {
+  hides_unlisted_ = hide;
+  std::vector<ItemIndex> unlisted;
+  for (uint32_t item = 0; item < size(); ++item) {
+    if (IsUnlisted(ItemIndex{item})) Refresh(unlisted.emplace_back(ItemIndex{item}));
+  }
+  ++edits_;
+  return unlisted;
 }
 
 bool Catalog::CanShow(ItemIndex item, Micros now) const {
@@ -82,19 +104,22 @@ bool Catalog::CanShow(ItemIndex item, Micros now) const {
 
 ItemSet Catalog::Retrievable(Micros now) const {
   ItemSet retrievable = retrievable_;
-  for (const auto& [edge, item] : edges_) {
-    if (edge > now) break;
-    Refresh(item, now, retrievable);
-  }
+  for (const auto& [edge, item] : EdgesUpTo(now)) retrievable.Set(item, IsRetrievable(item, now));
   return retrievable;
 }
 
-void Catalog::Refresh(ItemIndex item, Micros now, ItemSet& retrievable) const {
-  if ((*this)[item].standing == Standing::kListed && CanShow(item, now)) {
-    retrievable.Insert(item);
-  } else {
-    retrievable.Erase(item);
-  }
+bool Catalog::IsUnlisted(ItemIndex item) const {
+  return (*this)[item].standing == Standing::kListed && !(*this)[item].upserted;
+}
+
+bool Catalog::IsRetrievable(ItemIndex item, Micros now) const {
+  return (*this)[item].standing == Standing::kListed && !IsHiddenAsUnlisted(item) &&
+         CanShow(item, now);
+}
+
+void Catalog::Refresh(ItemIndex item) {
+  retrievable_.Set(item, IsRetrievable(item, time_));
+  new_stock_.Set(item, time_ < (*this)[item].new_until);
 }
 
 }  // namespace longtail

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <optional>
-#include <set>
+#include <ranges>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -41,7 +41,9 @@ class Catalog {
   struct Entry {
     Item item;
     Standing standing = Standing::kListed;
-    Micros written = 0;  // The log's time when it was last upserted, or first named by an event.
+    Micros written = 0;     // The log's time when it was last upserted, or first named by an event.
+    bool upserted = false;  // Or else only events, or requests, have named it.
+    Micros new_until = 0;   // For stock that arrived once the tenant had events.
   };
 
   // All that is kept of a deleted item that has been forgotten, under its id's hash.
@@ -50,7 +52,7 @@ class Catalog {
   };
   using Tombstones = absl::flat_hash_map<uint64_t, Tombstone>;
 
-  // Adds or replaces an item, at a log time to which the catalogue has advanced.
+  // Adds or replaces an item, at a time to which the catalogue has advanced.
   ItemIndex Put(Entry entry, Micros now);
 
   // For an item that is deleted, or only a candidate.
@@ -58,9 +60,14 @@ class Catalog {
   // Brings forgotten items' indices a day nearer to reuse.
   void Sweep();
 
-  // Moves to a later log time. Returns the items whose windows opened or closed on the way.
+  // Moves to another time, which may be an earlier one. Returns the items whose windows opened or
+  // closed on the way.
   std::vector<ItemIndex> Advance(Micros now);
-  bool HasWindowEdgeBy(Micros now) const { return !edges_.empty() && edges_.begin()->first <= now; }
+  bool HasWindowEdgeBy(Micros now) const { return !EdgesUpTo(now).empty(); }
+
+  // Says whether ids that only events have named stay out of lists. Returns those ids.
+  std::vector<ItemIndex> HideUnlisted(bool hide);
+  bool hides_unlisted() const { return hides_unlisted_; }
 
   std::optional<ItemIndex> Find(std::string_view id) const { return ids_.Find(id); }
   const Entry& operator[](ItemIndex item) const { return entries_[Raw(item)]; }
@@ -69,8 +76,13 @@ class Catalog {
   // Not deleted, not hidden, and inside its window.
   bool CanShow(ItemIndex item, Micros now) const;
 
-  // The listed items that can be shown at `now`, which may be ahead of the log.
+  // Whether `hides_unlisted` keeps it from being retrieved. A request may still offer it.
+  bool IsHiddenAsUnlisted(ItemIndex item) const { return hides_unlisted_ && IsUnlisted(item); }
+  // The listed items that can be shown at `now`, which need not be the log's time.
   ItemSet Retrievable(Micros now) const;
+
+  // Those that were first upserted in the last week, once the tenant had events.
+  const ItemSet& new_stock() const { return new_stock_; }
 
   // Up to `count` of these items, from the newest. One may come twice.
   std::vector<ItemIndex> Newest(const ItemSet& among, size_t count) const;
@@ -89,15 +101,24 @@ class Catalog {
   uint64_t edits() const { return edits_; }
 
  private:
-  void Refresh(ItemIndex item, Micros now, ItemSet& retrievable) const;
+  using Edges = absl::btree_set<std::pair<Micros, ItemIndex>>;
+
+  // Between the catalogue's own time and `now`.
+  std::ranges::subrange<Edges::const_iterator> EdgesUpTo(Micros now) const;
+  bool IsUnlisted(ItemIndex item) const;
+  bool IsRetrievable(ItemIndex item, Micros now) const;
+  void Refresh(ItemIndex item);
 
   IdTable<ItemIndex> ids_;
   std::deque<Entry> entries_;
   Tombstones tombstones_;
   std::optional<std::deque<ItemIndex>> arrivals_;
   AttributeIndex index_;
-  ItemSet retrievable_;                           // As of the log's time.
-  std::set<std::pair<Micros, ItemIndex>> edges_;  // Window edges after that.
+  Micros time_ = 0;
+  ItemSet retrievable_;  // This and the next are as of that time.
+  ItemSet new_stock_;
+  Edges edges_;  // The moments at which either changes.
+  bool hides_unlisted_ = false;
   size_t listed_ = 0;
   uint64_t edits_ = 0;
 };

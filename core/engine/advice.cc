@@ -1,6 +1,9 @@
 #include "core/engine/advice.h"
 
+#include <ranges>
+
 #include "absl/strings/str_format.h"
+#include "core/engine/crowds.h"
 
 namespace longtail {
 namespace {
@@ -47,6 +50,17 @@ std::vector<std::string> Advise(const Tenant& tenant) {
   }
   if (counters.events >= kEnoughLists && counters.actions > 0 && tenant.users.Read()->size() == 0) {
     advice.emplace_back("No event names a user or a session, so everyone gets what is trending.");
+  }
+  for (const UserIndex crowd : FindCrowds(tenant) | std::views::take(5)) {
+    const Visitor visitor = Visitor::OfKey(tenant.users.Read()->Key(crowd));
+    advice.push_back(absl::StrCat(
+        "The id \"", visitor.user_id, visitor.session_id,
+        "\" behaves like many people, so its visitors are treated as anonymous, or by their "
+        "sessions. For a guest, send a session_id of their own and no user_id."));
+  }
+  if (counters.born == 0) {
+    advice.emplace_back(
+        "Nothing has been written to this tenant. If that is a surprise, check its name.");
   }
   uint64_t rewarded = 0;
   for (const auto& [name, guarded] : tenant.scenarios.List()) {

@@ -19,10 +19,17 @@ struct Candidates : Haul {
 
   size_t open = 0;  // Only this many can be shown. Any others are there to be compared with.
   std::vector<float> weights;
-  std::vector<float> log_scores;              // The caller's own.
-  Rows<uint32_t> traits;                      // Of the attributes that the request gave.
-  Rows<uint64_t> groups;                      // Each item's values of the capped attribute.
-  std::optional<ItemIndex> newcomer;          // One of the items, new and not yet shown.
+  std::vector<float> log_scores;  // The caller's own.
+  Rows<uint32_t> traits;          // Of the attributes that the request gave.
+  Rows<uint64_t> groups;          // Each item's values of the capped attribute.
+  // New stock that nobody has taken yet, by its places among the items, and how much of that the
+  // list may have beyond what the greedy list does.
+  struct NewItem {
+    uint32_t place = 0;
+    bool suits = false;  // The visitor.
+  };
+  std::vector<NewItem> new_items;
+  size_t new_slots = 0;
   std::vector<std::string_view> unknown_ids;  // They point into the query.
 };
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
+#include <ranges>
 
 namespace longtail {
 namespace {
@@ -12,27 +14,30 @@ constexpr size_t kShortlist = 50;
 }  // namespace
 
 void Choice::Appraise(const Bandit& bandit) {
-  double exploration = Explores(brief_.policy) ? 1 : 0;
-  if (brief_.policy == Policy::kLongtail) exploration = brief_.budget.Exploration();
+  double exploration = brief_.Explores() ? 1 : 0;
+  if (brief_.policy == Policy::kLongtail) exploration *= brief_.budget.Exploration();
   const Bandit::Occasion occasion = bandit.Prepare(brief_.context, exploration);
   context_effect_ = occasion.context_effect;
   curve_ = bandit.shared.curve;
   outlooks_ = bandit.Predict(std::span(candidates_.items).first(candidates_.open),
-                             candidates_.traits, log_shares_, occasion);
+                             candidates_.traits, ranking_.log_shares, occasion);
 }
 
 void Choice::Price(const Exposure& exposure, Random& explorer) {
   offers_.resize(candidates_.open);
   if (brief_.policy == Policy::kExternal) return;  // Equal offers keep the caller's order.
   const float per_member = 1 / static_cast<float>(std::max<size_t>(1, exposure.members()));
-  const double jitter = Explores(brief_.policy) ? 1e-5 : 0;
+  const double jitter = brief_.Explores() ? 1e-5 : 0;
   for (size_t c = 0; c < offers_.size(); ++c) {
     const uint32_t shown = exposure.Count(candidates_.items[c]);
     const float weight = candidates_.Weight(c);
+    // Items that were never shown share their middle rank. With the top one, they would cost nearly
+    // as much as the most shown wherever they are most of the catalogue, and stay unshown.
+    const float scale = shown == 0 ? per_member / 2 : per_member;
     // An item that is held back gets nothing for being rarely shown.
-    const float rank = weight < 1 ? 1 : static_cast<float>(exposure.Rank(shown)) * per_member;
+    const float rank = weight < 1 ? 1 : static_cast<float>(exposure.Rank(shown)) * scale;
     offers_[c] = {
-        outlooks_[c].bound * weight * static_cast<float>(1 + (jitter * explorer.Uniform())),
+        Weigh(c, outlooks_[c].bound) * static_cast<float>(1 + (jitter * explorer.Uniform())),
         weight < 1 ? UINT32_MAX : shown, rank};
   }
 }
@@ -44,23 +49,52 @@ void Choice::Select(uint64_t seed) {
   if (brief_.policy == Policy::kLongtail) {
     std::vector<Offer> means(offers_.size());
     for (size_t c = 0; c < means.size(); ++c) {
-      means[c].bound = outlooks_[c].mean * candidates_.Weight(c);
+      means[c].bound = Weigh(c, outlooks_[c].mean);
     }
-    greedy_reward_ = ExpectedReward(longtail::Select(means, query.count, rule_, random));
-    rule_.price = static_cast<float>(brief_.budget.Price()) * greedy_reward_ /
-                  static_cast<float>(query.count);
-    const auto newcomer = static_cast<size_t>(
-        std::ranges::find(candidates_.items, candidates_.newcomer) - candidates_.items.begin());
-    if (newcomer < offers_.size() && candidates_.Weight(newcomer) >= 1) rule_.guest = newcomer;
+    const Selection greedy = longtail::Select(means, query.count, rule_, random);
+    greedy_reward_ = ExpectedReward(greedy);
+    if (brief_.Explores()) {
+      rule_.price = static_cast<float>(brief_.budget.Price()) * std::abs(greedy_reward_) /
+                    static_cast<float>(query.count);
+      RationNewItems(greedy);
+    }
   }
   rule_.shortlist = brief_.Offered().empty() ? std::max(kShortlist, 2 * query.count) : SIZE_MAX;
   if (!brief_.resting.empty()) {
     const size_t awake = offers_.size() - std::ranges::count(offers_, UINT32_MAX, &Offer::shown);
     rule_.shortlist = std::min(rule_.shortlist, awake - std::min(awake, query.count - 1));
   }
-  if (Explores(brief_.policy)) rule_.random_share = kRandomShare;
+  if (brief_.Explores()) rule_.random_share = kRandomShare;
+  // A random slot can lose nearly all that it would have earned, so they get a fifth of the budget.
+  if (brief_.policy == Policy::kLongtail) {
+    rule_.random_share = std::min(kRandomShare, brief_.budget_share / 5);
+  }
   if (brief_.policy == Policy::kMoob) rule_.pool = kPaperPool;
   selection_ = longtail::Select(offers_, query.count, rule_, random);
+}
+
+void Choice::RationNewItems(const Selection& greedy) {
+  std::vector<Candidates::NewItem> extra = candidates_.new_items;
+  std::erase_if(extra, [&](const Candidates::NewItem& item) {
+    return std::ranges::contains(greedy.picks, item.place, &Selection::Pick::offer);
+  });
+  // One that no list has had comes first, and is sure of a slot.
+  const auto is_debut = [&](uint32_t c) { return offers_[c].shown == 0; };
+  std::ranges::sort(extra, std::greater{}, [&](const Candidates::NewItem& item) {
+    const Offer& offer = offers_[item.place];
+    return std::tuple(item.suits, is_debut(item.place), offer.bound - (rule_.price * offer.rank));
+  });
+  for (const auto [order, item] : std::views::enumerate(extra)) {
+    if (!item.suits || std::cmp_greater_equal(order, candidates_.new_slots)) {
+      offers_[item.place].bound = std::numeric_limits<float>::lowest() / 2;
+    } else if (order == 0 && is_debut(item.place)) {
+      rule_.guest = item.place;
+    }
+  }
+}
+
+float Choice::Weigh(size_t c, float reward) const {
+  return reward < 0 ? reward / candidates_.Weight(c) : reward * candidates_.Weight(c);
 }
 
 Decision Choice::Record(const Catalog& catalog) const {
@@ -70,7 +104,7 @@ Decision Choice::Record(const Catalog& catalog) const {
   }
   Decision decision{
       .id = brief_.query.recommendation_id,
-      .visitor = brief_.visitor,
+      .visitor = brief_.logged,
       .scenario = brief_.query.scenario,
       .policy = brief_.policy,
       .context = brief_.context,
@@ -80,7 +114,12 @@ Decision Choice::Record(const Catalog& catalog) const {
       .served_reward = ExpectedReward(selection_),
       .variant = brief_.variant,
       .cluster = brief_.cluster,
-      .counts_on_impression = brief_.counts_on_impression};
+      .counts_on_impression = brief_.counts_on_impression,
+      .logs_in = brief_.logs_in};
+  for (const auto& [id, attributes] :
+       std::views::zip(brief_.query.candidate_ids, brief_.query.candidate_attributes)) {
+    if (!attributes.empty()) decision.candidates.push_back({id, attributes});
+  }
   decision.shortlist.reserve(selection_.shortlist.size());
   for (const uint32_t c : selection_.shortlist) {
     if (Raw(candidates_.items[c]) < Candidates::kUnknown) {
@@ -93,15 +132,16 @@ Decision Choice::Record(const Catalog& catalog) const {
     const Bandit::Outlook& outlook = outlooks_[pick.offer];
     const auto traits = candidates_.traits[pick.offer];
     const Showing showing{item,
-                          log_shares_[pick.offer],
+                          ranking_.log_shares[pick.offer],
                           outlook.shared * curve_.PositionEffect(decision.slots.size()),
                           outlook.factor,
                           outlook.trait_factor,
-                          {traits.begin(), traits.end()}};
-    decision.slots.push_back(
-        {Raw(item) < Candidates::kUnknown ? catalog[item].item.id
-                                          : decision.new_item_ids[Raw(item) - Candidates::kUnknown],
-         outlook.mean * candidates_.Weight(pick.offer), pick.propensity, showing});
+                          {traits.begin(), traits.end()},
+                          ranking_.personal.empty() ? 0 : ranking_.personal[pick.offer]};
+    decision.slots.push_back({Raw(item) < Candidates::kUnknown
+                                  ? catalog[item].item.id
+                                  : decision.new_item_ids[Raw(item) - Candidates::kUnknown],
+                              Weigh(pick.offer, outlook.mean), pick.propensity, showing});
     if (brief_.query.explain) decision.explanations.push_back(Explain(pick));
   }
   return decision;
@@ -111,7 +151,7 @@ float Choice::ExpectedReward(const Selection& selection) const {
   float reward = 0;
   for (size_t position = 0; position < selection.picks.size(); ++position) {
     const uint32_t c = selection.picks[position].offer;
-    reward += outlooks_[c].mean * candidates_.Weight(c) * curve_.PositionEffect(position);
+    reward += Weigh(c, outlooks_[c].mean) * curve_.PositionEffect(position);
   }
   return reward;
 }
@@ -119,13 +159,12 @@ float Choice::ExpectedReward(const Selection& selection) const {
 Explanation Choice::Explain(const Selection::Pick& pick) const {
   const uint32_t c = pick.offer;
   const Bandit::Outlook& outlook = outlooks_[c];
-  const float weight = candidates_.Weight(c);
   return {.source = candidates_.sources[c],
-          .blend_share = std::exp(log_shares_[c]),
+          .blend_share = std::exp(ranking_.log_shares[c]),
           .shared_reward = outlook.shared,
           .arm_correction = outlook.mean - outlook.shared,
-          .boost = outlook.mean * (weight - 1),
-          .exploration = (outlook.bound - outlook.mean) * weight,
+          .boost = Weigh(c, outlook.mean) - outlook.mean,
+          .exploration = Weigh(c, outlook.bound) - Weigh(c, outlook.mean),
           .exposure_price = rule_.price * offers_[c].rank,
           .random = pick.propensity < 0.5F};
 }

@@ -1,26 +1,13 @@
 #include "core/engine/fold.h"
 
 #include "core/engine/fold_events.h"
+#include "core/engine/fold_items.h"
+#include "core/engine/fold_users.h"
 #include "core/engine/showings.h"
 #include "core/engine/sweep.h"
 
 namespace longtail {
 namespace {
-
-void UpdateMember(Tenant& tenant, ItemIndex item, Micros now) {
-  const bool member = tenant.catalog.Read()->CanShow(item, now);
-  tenant.exposure.Write()->SetMember(item, member);
-}
-
-// Makes a key stand for a user, and gives them its history. Returns how many actions moved.
-size_t Join(Tenant& tenant, const std::string& key, UserIndex user) {
-  const std::optional<UserIndex> former = tenant.users.Write()->Join(key, user);
-  if (!former) return 0;
-  const auto histories = tenant.histories.Write();
-  const std::vector<Action> moved = histories->Take(*former);
-  for (const Action& action : moved) histories->Add(user, action);
-  return moved.size();
-}
 
 // Folds each kind of change.
 class Folder {
@@ -31,6 +18,7 @@ class Folder {
         tenant_(tenant),
         ledger_(ledger),
         now_(record.time),
+        ahead_(record.ahead),
         made_(record.made) {}
 
   absl::StatusOr<Outcome> operator()(EventBatch& batch) const {
@@ -38,15 +26,21 @@ class Folder {
   }
 
   absl::StatusOr<Outcome> operator()(Decision& decision) const {
-    ASSIGN_OR_RETURN(const auto scenario,
-                     tenant_.scenarios.FindOrAdd("scenario", decision.scenario));
     const Visitor& visitor = decision.visitor;
     // Its visitor was deleted while it was on its way.
-    if (tenant_.users.Read()->IsErased(visitor, now_)) return Outcome{};
-    if (!visitor.user_id.empty() && !visitor.session_id.empty()) AdmitVisitor(tenant_, visitor);
+    if (tenant_.users.Read()->IsErased(visitor)) return Outcome{};
+    if (!visitor.user_id.empty() && !visitor.session_id.empty()) {
+      AdmitVisitor(tenant_, visitor);
+      if (!tenant_.logins.Read()->empty()) {
+        tenant_.logins.Write()->Drop([&](const Visitor& login) { return login == visitor; });
+      }
+    }
+    if (decision.slots.empty()) return Outcome{};  // It was logged for its login alone.
+    ASSIGN_OR_RETURN(const auto scenario, AdmitScenario(decision.scenario));
+
     for (const std::string& id : decision.new_item_ids) decision.shortlist.push_back(Candidate(id));
 
-    KeptDecision kept;
+    KeptDecision kept{.served = made_.value_or(now_ - ahead_)};
     kept.round = {.serial = NextSerial(), .time = now_, .context_effect = decision.context_effect};
     kept.round.list.reserve(decision.slots.size());
     // A sweep may have forgotten one of its items while it was on its way.
@@ -59,70 +53,33 @@ class Folder {
     decision.new_item_ids.clear();
     kept.decision = std::move(decision);
     LearnDecision(tenant_, *scenario->Write(), kept);
-    if (made_) FoldEarlyEvents(tenant_, kept, *made_);
+    if (made_) FoldEarlyEvents(tenant_, kept);
     ledger_.AddDecision(name_, kept);
     return Outcome{.accepted = 1};
   }
 
-  absl::StatusOr<Outcome> operator()(ItemUpserts& upserts) const {
-    for (Item& item : upserts.items) {
-      PutItem(tenant_, {std::move(item), Standing::kListed, now_}, now_);
-    }
-    return Outcome{.accepted = upserts.items.size()};
+  template <typename Items>
+    requires requires(Tenant& tenant, Items& items) { FoldItems(tenant, items, 0); }
+  absl::StatusOr<Outcome> operator()(Items& items) const {
+    return FoldItems(tenant_, items, now_);
   }
 
-  absl::StatusOr<Outcome> operator()(const ItemDeletions& deletions) const {
-    Outcome outcome;
-    // Even an unknown id leaves its mark, since its events may still be on their way.
-    for (const std::string& id : deletions.item_ids) outcome.accepted += Delete(id) ? 1 : 0;
-    const size_t swept = deletions.written_before ? tenant_.catalog.Read()->size() : 0;
-    for (uint32_t item = 0; item < swept; ++item) {
-      const Catalog::Entry& entry =
-          (*tenant_.catalog.Read())[ItemIndex{item}];  // Only the fold changes it.
-      if (entry.standing == Standing::kListed && entry.written < *deletions.written_before) {
-        outcome.accepted += Delete(entry.item.id) ? 1 : 0;
-      }
-    }
-    return outcome;
-  }
-
-  absl::StatusOr<Outcome> operator()(UserUpserts& upserts) const {
-    for (User& user : upserts.users) {
-      const std::string key = Visitor{user.id}.Key();
-      const auto users = tenant_.users.Write();
-      users->Lift(key);
-      users->SetAttributes(users->Intern(key), std::move(user.attributes));
-    }
-    return Outcome{.accepted = upserts.users.size()};
-  }
-
-  absl::StatusOr<Outcome> operator()(const UserMerge& merge) const {
-    std::string from = Visitor{merge.from_user_id}.Key();
-    const Visitor into{merge.into_user_id};
-    {
-      const auto users = tenant_.users.Read();
-      if (users->IsErased(from, now_) || users->IsErased(into, now_)) {
-        return Invalid("from_user_id or into_user_id was deleted");
-      }
-      if (const auto owner = users->Find(from)) from = users->Key(*owner);
-    }
-    const size_t moved = Join(tenant_, from, *AdmitVisitor(tenant_, into));
-    tenant_.counters.Write()->actions += moved;
-    return Outcome{.accepted = moved};
+  template <typename People>
+    requires requires(Tenant& tenant, People& people) { FoldUsers(tenant, people); }
+  absl::StatusOr<Outcome> operator()(People& people) const {
+    return FoldUsers(tenant_, people);
   }
 
   absl::StatusOr<Outcome> operator()(const UserDeletion& deletion) const {
-    const std::optional<UserIndex> user =
-        tenant_.users.Write()->Erase(deletion.visitor.Key(), now_);
-    DropErasedEvents();
-    if (!user) return Outcome{};
-    const size_t erased = tenant_.histories.Write()->Take(*user).size();
-    tenant_.counters.Write()->actions += erased;
-    return Outcome{.accepted = 1};
+    return FoldUsers(tenant_, deletion, now_);
+  }
+
+  absl::StatusOr<Outcome> operator()(const ScenarioDeletion& deletion) const {
+    return Outcome{.accepted = tenant_.scenarios.Erase(deletion.scenario) ? 1U : 0U};
   }
 
   absl::StatusOr<Outcome> operator()(const ScenarioUpdate& update) const {
-    ASSIGN_OR_RETURN(const auto guarded, tenant_.scenarios.FindOrAdd("scenario", update.scenario));
+    ASSIGN_OR_RETURN(const auto guarded, AdmitScenario(update.scenario));
     const auto scenario = guarded->Write();
     if (update.settings.variants && update.settings.variants != scenario->settings.variants) {
       scenario->cohorts.assign(update.settings.variants->size(),
@@ -144,6 +101,7 @@ class Folder {
     }
     const bool new_goal = update.sets_goal && settings.goal != update.settings.goal;
     if (new_goal) settings.goal = update.settings.goal;
+    if (update.settings.unlisted_items) settings.unlisted_items = update.settings.unlisted_items;
     *tenant_.settings.Write() = std::move(settings);
     // Every action means something else under a new goal, which makes the learner train afresh.
     if (new_goal) tenant_.counters.Write()->actions += TotalInterest(*tenant_.histories.Read());
@@ -160,6 +118,13 @@ class Folder {
   }
 
  private:
+  absl::StatusOr<std::shared_ptr<Guarded<Scenario>>> AdmitScenario(const std::string& name) const {
+    if (auto known = tenant_.scenarios.Find(name)) return known;
+    ASSIGN_OR_RETURN(auto added, tenant_.scenarios.FindOrAdd("scenario", name));
+    added->Write()->born = now_;
+    return added;
+  }
+
   void NoteUse(const Decision& decision) const {
     const auto idleness = tenant_.idleness.Write();
     idleness->Use(decision.visitor);
@@ -178,40 +143,34 @@ class Folder {
     return item ? *item : AdmitItem(tenant_, {{.id = id}, Standing::kCandidate}, now_);
   }
 
-  void DropErasedEvents() const {
-    const auto users = tenant_.users.Read();
-    const auto waiting = tenant_.waiting.Write();
-    for (EarlyEvents* table : {&waiting->named, &waiting->unnamed}) {
-      std::vector<uint64_t> erased;
-      for (const auto& [serial, early] : table->by_serial()) {
-        const Visitor& visitor = early.event.visitor;
-        if (users->IsErased(visitor, early.heard) ||
-            users->IsErased(Visitor{.session_id = visitor.session_id}, early.heard)) {
-          erased.push_back(serial);
-        }
-      }
-      for (const uint64_t serial : erased) table->Take(serial);
-    }
-  }
-
-  // Returns whether the item existed.
-  bool Delete(const std::string& id) const {
-    const auto item = tenant_.catalog.Read()->Find(id);
-    const bool existed = item && (*tenant_.catalog.Read())[*item].standing != Standing::kDeleted;
-    PutItem(tenant_, {{.id = id}, Standing::kDeleted}, now_);
-    return existed;
-  }
-
   const std::string& name_;
   Tenants& tenants_;
   Tenant& tenant_;
   Ledger& ledger_;
   Micros now_;
+  Micros ahead_;
   std::optional<Micros> made_;
 };
 
+// The clock has been put right. What it dated while it was wrong moves back with it; the rest of
+// the facts go by log time, which has only skipped ahead.
+void FollowClock(Tenant& tenant, const Record& record) {
+  const Micros error = record.ahead - std::exchange(tenant.counters.Write()->ahead, record.ahead);
+  const Micros wall = record.time - record.ahead;
+  // A tenant that began after that time may have been right, and the clock be wrong now.
+  if (tenant.counters.Read()->born - (record.ahead - error) > wall) return;
+  const size_t moved = tenant.histories.Write()->Rewind(wall, error);
+  tenant.counters.Write()->actions += moved;
+  RecountListing(tenant);
+  const auto users = tenant.users.Write();
+  for (auto& [digest, tombstone] : users->tombstones()) {
+    if (tombstone.time - tombstone.ahead > wall) tombstone.ahead += error;
+  }
+}
+
 absl::StatusOr<Outcome> FoldChange(Record& record, Tenants& tenants, Ledger& ledger) {
   const bool creates = !std::holds_alternative<TenantDeletion>(record.change) &&
+                       !std::holds_alternative<ScenarioDeletion>(record.change) &&
                        !std::holds_alternative<Sweep>(record.change);
   if (!creates && !tenants.Find(record.tenant)) return Outcome{};
   // A decision names items by index, which means nothing if its tenant was deleted meanwhile.
@@ -223,12 +182,12 @@ absl::StatusOr<Outcome> FoldChange(Record& record, Tenants& tenants, Ledger& led
   ASSIGN_OR_RETURN(const std::shared_ptr<Tenant> tenant,
                    tenants.FindOrAdd("tenant", record.tenant));
   if (tenant->counters.Read()->born == 0) tenant->counters.Write()->born = record.time;
-  if (tenant->catalog.Read()->HasWindowEdgeBy(record.time)) {
-    const std::vector<ItemIndex> changed = tenant->catalog.Write()->Advance(record.time);
-    for (const ItemIndex item : changed) UpdateMember(*tenant, item, record.time);
-  }
+  if (tenant->counters.Read()->ahead != record.ahead) FollowClock(*tenant, record);
+  AdvanceCatalog(*tenant, record.time);
   DismissEarlyEvents(*tenant, record.time);
-  return std::visit(Folder(record, tenants, *tenant, ledger), record.change);
+  auto outcome = std::visit(Folder(record, tenants, *tenant, ledger), record.change);
+  SettleUnlisted(*tenant, record.time);
+  return outcome;
 }
 
 }  // namespace
@@ -237,30 +196,6 @@ absl::StatusOr<Outcome> Fold(Record record, Tenants& tenants, Ledger& ledger) {
   absl::StatusOr<Outcome> outcome = FoldChange(record, tenants, ledger);
   if (outcome.ok()) outcome->time = record.time;
   return outcome;
-}
-
-ItemIndex PutItem(Tenant& tenant, Catalog::Entry entry, Micros now) {
-  const ItemIndex item = tenant.catalog.Write()->Put(std::move(entry), now);
-  UpdateMember(tenant, item, now);
-  tenant.idleness.Write()->Use(item);
-  return item;
-}
-
-ItemIndex AdmitItem(Tenant& tenant, Catalog::Entry entry, Micros now) {
-  if (tenant.catalog.Read()->HasTombstone(entry.item.id)) entry.standing = Standing::kDeleted;
-  return PutItem(tenant, std::move(entry), now);
-}
-
-std::optional<UserIndex> AdmitVisitor(Tenant& tenant, const Visitor& visitor) {
-  const std::string key = visitor.Key();
-  if (key.empty()) return std::nullopt;
-  tenant.idleness.Write()->Use(visitor);
-  const auto known = tenant.users.Read()->Find(key);
-  const UserIndex user = known ? *known : tenant.users.Write()->Intern(key);
-  if (!visitor.user_id.empty() && !visitor.session_id.empty()) {
-    Join(tenant, visitor.SessionKey(), user);
-  }
-  return user;
 }
 
 }  // namespace longtail

@@ -14,14 +14,4 @@ namespace longtail {
 // ledger's, and leaves the record half applied: folding must stop.
 absl::StatusOr<Outcome> Fold(Record record, Tenants& tenants, Ledger& ledger);
 
-// Adds or replaces an item, and keeps the exposure's members in step.
-ItemIndex PutItem(Tenant& tenant, Catalog::Entry entry, Micros now);
-
-// Adds an item that an event or a request has named, unless its tombstone keeps it deleted.
-ItemIndex AdmitItem(Tenant& tenant, Catalog::Entry entry, Micros now);
-
-// The user that a visitor's actions belong to, created if new. A visitor with both ids joins the
-// session to the user.
-std::optional<UserIndex> AdmitVisitor(Tenant& tenant, const Visitor& visitor);
-
 }  // namespace longtail

@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "absl/container/flat_hash_set.h"
-#include "core/engine/fold.h"
+#include "core/engine/fold_items.h"
+#include "core/engine/fold_users.h"
 #include "core/engine/showings.h"
 
 namespace longtail {
@@ -11,13 +12,16 @@ namespace {
 
 constexpr size_t kMostTouches = 20'000;
 // How far a client's clock may lag ours and its events still follow their showings.
-constexpr Micros kLag = 5 * kMinute;
+constexpr Micros kSkew = 3 * kSecond;
 
 // Applies events at one log time. The tenant's counters change when it is destroyed.
 class EventFolder {
  public:
   EventFolder(Tenant& tenant, Micros now)
-      : tenant_(tenant), now_(now), counters_(*tenant.counters.Read()) {}
+      : tenant_(tenant),
+        now_(now),
+        counters_(*tenant.counters.Read()),
+        wall_(now - counters_.ahead) {}
 
   ~EventFolder() {
     *tenant_.counters.Write() = counters_;
@@ -33,7 +37,7 @@ class EventFolder {
 
   // Returns INVALID_ARGUMENT to reject the event.
   absl::Status Apply(Event& event, Ledger& ledger, const LogPoint& at, bool may_be_early) {
-    event.time = std::min(event.time.value_or(now_), now_);
+    event.time = std::min(event.time.value_or(wall_), wall_);
     RETURN_IF_ERROR(CheckErasure(event));
     ASSIGN_OR_RETURN(std::optional<KeptDecision> kept, FindDecision(event, ledger, at));
     if (kept) RETURN_IF_ERROR(Complete(event, kept->decision));
@@ -41,10 +45,10 @@ class EventFolder {
     if (crediting == Crediting::kChanged) ledger.UpdateDecision(at.tenant, *kept);
 
     const bool named = !event.recommendation_id.empty();
-    const bool waits =
-        may_be_early && (named ? !kept
-                               : crediting == Crediting::kNone && *event.time > now_ - kLag &&
-                                     !event.visitor.Key().empty());
+    const bool waits = may_be_early && (named ? !kept
+                                              : crediting == Crediting::kNone &&
+                                                    *event.time > wall_ - EarlyEvents::kPatience &&
+                                                    !event.visitor.Key().empty());
     // Its list may say who it is from, and whether its item is only a candidate.
     const bool needs_list =
         waits && named &&
@@ -60,6 +64,7 @@ class EventFolder {
   // Ends an event's wait, with its decision or without one.
   void Resume(EarlyEvent& early, KeptDecision* kept) {
     Event& event = early.event;
+    event.time = std::min(*event.time, wall_);
     if (!CheckErasure(event).ok()) return;
     const bool credited = kept != nullptr && Complete(event, kept->decision).ok() &&
                           Credit(event, *kept, NextSerial()) != Crediting::kNone;
@@ -77,34 +82,64 @@ class EventFolder {
   absl::Status CheckErasure(Event& event) const {
     Visitor& visitor = event.visitor;
     const auto users = tenant_.users.Read();
-    if (users->IsErased(visitor, *event.time)) {
+    if (users->WasErasedAfter(visitor, *event.time)) {
       return Invalid(visitor.user_id.empty() ? "session_id" : "user_id", " was deleted");
     }
-    if (users->IsErased(Visitor{.session_id = visitor.session_id}, *event.time)) {
+    if (users->WasErasedAfter({.session_id = visitor.session_id}, *event.time)) {
       visitor.session_id.clear();
     }
     return absl::OkStatus();
   }
 
+  // A deleted user's decision must count for as little before it is purged as after.
+  bool IsLive(const std::optional<KeptDecision>& kept) const {
+    return kept && !tenant_.users.Read()->IsErased(kept->decision.visitor, kept->round.time);
+  }
+
   absl::StatusOr<std::optional<KeptDecision>> FindDecision(const Event& event, Ledger& ledger,
                                                            const LogPoint& at) const {
-    // A deleted user's decision must count for as little before it is purged as after.
-    const auto is_live = [&](const std::optional<KeptDecision>& kept) {
-      return kept && !tenant_.users.Read()->IsErased(kept->decision.visitor, kept->round.time);
-    };
     if (!event.recommendation_id.empty()) {
       ASSIGN_OR_RETURN(auto kept, ledger.FindDecision(at, event.recommendation_id));
-      if (is_live(kept)) return kept;
+      if (IsLive(kept)) return kept;
       return std::nullopt;
     }
-    const Micros horizon = now_ - limits::kAttributionWindow;
-    if (counters_.last_decision <= horizon || *event.time <= horizon) return std::nullopt;
+    if (now_ - counters_.last_decision >= limits::kAttributionWindow ||
+        wall_ - *event.time >= limits::kAttributionWindow) {
+      return std::nullopt;
+    }
     for (const std::string& key : {event.visitor.UserKey(), event.visitor.SessionKey()}) {
       if (key.empty()) continue;
-      ASSIGN_OR_RETURN(auto kept, ledger.FindShowing(at, key, event.item_id, *event.time + kLag));
-      if (is_live(kept)) return kept;
+      ASSIGN_OR_RETURN(auto kept, FindShowing(event, key, ledger, at));
+      if (kept) return kept;
     }
     return std::nullopt;
+  }
+
+  // The latest list before the event that showed its item, or else the first just after it.
+  absl::StatusOr<std::optional<KeptDecision>> FindShowing(const Event& event,
+                                                          const std::string& key, Ledger& ledger,
+                                                          const LogPoint& at) const {
+    std::optional<KeptDecision> best;
+    // The ledger goes by log time, and a replica's list can reach the log minutes late.
+    for (Micros until = *event.time + counters_.ahead + EarlyEvents::kPatience;;) {
+      ASSIGN_OR_RETURN(auto kept, ledger.FindShowing(at, key, event.item_id, until));
+      if (!IsLive(kept)) return best;
+      until = kept->round.time - 1;
+      const bool before = kept->served <= *event.time;
+      if (Follows(event, *kept)) best = std::move(kept);
+      if (before) return best;
+    }
+  }
+
+  // Whether the times allow that the list led to the event.
+  bool Follows(const Event& event, const KeptDecision& kept) const {
+    const auto guarded = tenant_.scenarios.Find(kept.decision.scenario);
+    if (guarded == nullptr || now_ - kept.round.time > limits::kAttributionWindow) return false;
+    const auto scenario = guarded->Read();
+    const Micros delay = *event.time - kept.served;
+    return kept.round.time >= scenario->born &&
+           (!event.recommendation_id.empty() ||
+            (delay >= -kSkew && delay <= scenario->settings.AttributionWindow()));
   }
 
   // Fills in what the event left for its decision to say.
@@ -122,13 +157,8 @@ class EventFolder {
 
   Crediting Credit(const Event& event, KeptDecision& kept, uint64_t serial) const {
     const auto slot = std::ranges::find(kept.decision.slots, event.item_id, &Slot::item_id);
+    if (slot == kept.decision.slots.end() || !Follows(event, kept)) return Crediting::kNone;
     const auto guarded = tenant_.scenarios.Find(kept.decision.scenario);
-    if (slot == kept.decision.slots.end() || guarded == nullptr ||
-        (event.recommendation_id.empty() &&
-         *event.time - kept.round.time > guarded->Read()->settings.AttributionWindow()) ||
-        now_ - kept.round.time > limits::kAttributionWindow) {
-      return Crediting::kNone;
-    }
     const auto position = static_cast<uint32_t>(slot - kept.decision.slots.begin());
     return CreditShowing(tenant_, *guarded->Write(), kept, position, event,
                          {.serial = serial, .time = now_})
@@ -154,6 +184,7 @@ class EventFolder {
 
     const Action action{*event.time, behavior, *item, static_cast<float>(event.value)};
     ++counters_.actions;
+    tenant_.listing.Write()->AddEvent(action.time, *item);
     if (!user) return tenant_.histories.Write()->AddAnonymous(action);
     tenant_.histories.Write()->Add(*user, action);
     touches_.push_back({*user, *item});
@@ -162,6 +193,7 @@ class EventFolder {
   Tenant& tenant_;
   Micros now_;
   Counters counters_;
+  Micros wall_;
   std::vector<Touch> touches_;
 };
 
@@ -186,18 +218,14 @@ absl::StatusOr<Outcome> FoldEvents(std::span<Event> events, std::string_view ten
       continue;
     }
     const absl::Status status = folder.Apply(events[i], ledger, at, may_be_early);
-    if (absl::IsInvalidArgument(status)) {
-      outcome.rejected.push_back({i, std::string(status.message())});
-      continue;
-    }
-    RETURN_IF_ERROR(status);
-    if (!ids[i].empty()) accepted_ids.insert(ids[i]);
-    ++outcome.accepted;
+    if (!absl::IsInvalidArgument(status)) RETURN_IF_ERROR(status);
+    if (outcome.Count(i, status) && !ids[i].empty()) accepted_ids.insert(ids[i]);
   }
   return outcome;
 }
 
-void FoldEarlyEvents(Tenant& tenant, KeptDecision& kept, Micros served) {
+void FoldEarlyEvents(Tenant& tenant, KeptDecision& kept) {
+  const Micros served = kept.served + tenant.counters.Read()->ahead;
   for (EarlyEvents WaitingRoom::* table : {&WaitingRoom::named, &WaitingRoom::unnamed}) {
     std::vector<EarlyEvent> taken = (*tenant.waiting.Write().*table).TakeFor(kept.decision, served);
     for (EarlyEvent& early : taken) EventFolder(tenant, kept.round.time).Resume(early, &kept);

@@ -16,8 +16,8 @@ namespace longtail {
 absl::StatusOr<Outcome> FoldEvents(std::span<Event> events, std::string_view tenant_name,
                                    Tenant& tenant, Ledger& ledger, Micros now, bool may_be_early);
 
-// Credits a new decision, which was `served` at that time, with the events that waited for it.
-void FoldEarlyEvents(Tenant& tenant, KeptDecision& kept, Micros served);
+// Credits a new decision with the events that waited for it.
+void FoldEarlyEvents(Tenant& tenant, KeptDecision& kept);
 
 // Gives up on the events that have waited too long.
 void DismissEarlyEvents(Tenant& tenant, Micros now);

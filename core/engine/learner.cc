@@ -4,6 +4,8 @@
 #include <map>
 #include <utility>
 
+#include "core/engine/crowds.h"
+
 namespace longtail {
 namespace {
 
@@ -89,6 +91,7 @@ Histories Learner::CopyLog() {
   copied_actions_ = tenant_.counters.Read()->actions;
   Histories log;
   const size_t users = tenant_.histories.Read()->users();
+  const std::vector<UserIndex> crowds = FindCrowds(tenant_);
   std::vector<std::vector<Action>> slice;
   for (uint32_t first = 0; first < users; first += kSlice) {
     slice.assign(std::min<size_t>(kSlice, users - first), {});
@@ -100,10 +103,15 @@ Histories Learner::CopyLog() {
       }
     }
     for (uint32_t i = 0; i < slice.size(); ++i) {
-      log.Restore(UserIndex{first + i}, std::move(slice[i]));
+      const UserIndex user{first + i};
+      // What a crowd did says what is popular, and nothing of what goes together.
+      if (std::ranges::binary_search(crowds, user)) {
+        for (const Action& action : std::exchange(slice[i], {})) log.AddAnonymous(action);
+      }
+      log.Restore(user, std::move(slice[i]));
     }
   }
-  const std::deque<Action> anonymous = tenant_.histories.Read()->anonymous();
+  const std::vector anonymous(std::from_range, tenant_.histories.Read()->anonymous());
   for (const Action& action : anonymous) log.AddAnonymous(action);
   return log;
 }

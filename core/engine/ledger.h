@@ -16,20 +16,29 @@ namespace longtail {
 struct KeptDecision {
   struct Credit {
     uint32_t position = 0;
-    float reward = 0;
-    uint64_t serial = 0;   // Of the event that earned it.
-    bool reached = false;  // Whether that was a goal event.
-    bool held = false;     // Round::held, if that event made the showing count.
+    std::optional<float> total;  // What the slot has earned with this event, once anything counts.
+    uint64_t serial = 0;         // Of the event.
+    bool reached = false;        // Whether that was a goal event.
+    bool held = false;           // Round::held, if that event made the showing count.
   };
 
-  // What events before `serial` did for a slot: the first one's credit, raised by the others'.
-  std::optional<Credit> CreditBefore(size_t position, uint64_t serial) const {
-    std::optional<Credit> sum;
+  // What events have done for a slot.
+  struct Earnings {
+    std::optional<Credit> first;
+    std::optional<float> total;
+    bool rewarded = false;  // Whether that has ever been above zero.
+    bool reached = false;
+    size_t credits = 0;
+  };
+
+  Earnings EarningsBefore(size_t position, uint64_t serial) const {
+    Earnings sum;
     for (const Credit& credit : credits) {
       if (credit.position != position || credit.serial >= serial) continue;
-      if (!sum) sum = credit;
-      sum->reward = std::max(sum->reward, credit.reward);
-      sum->reached |= credit.reached;
+      if (sum.credits++ == 0) sum.first = credit;
+      sum.total = credit.total;
+      sum.rewarded |= credit.total > 0;
+      sum.reached |= credit.reached;
     }
     return sum;
   }
@@ -38,6 +47,7 @@ struct KeptDecision {
   Round round;
   bool teaches = true;  // False if its visitor was over their fair share.
   std::vector<Credit> credits;
+  Micros served = 0;  // By the wall clock.
 };
 
 // A place in one tenant's log. Each event and each decision has the next serial.

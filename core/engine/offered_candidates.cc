@@ -8,24 +8,18 @@
 namespace longtail {
 namespace {
 
-constexpr size_t kTraitsEach = 8;
-
 // What the request's rules ask about the offered items, by their places in the request.
 struct Offering {
   std::vector<Attributes> attributes;
   AttributeIndex index;
 };
 
-void AddNames(const Filter& filter, std::set<std::string_view>& names) {
-  names.insert(filter.attribute);
-  for (const Filter& part : filter.parts) AddNames(part, names);
-}
-
 Offering Describe(const Catalog& catalog, const Brief& brief, std::span<const Attributes> given) {
   const Query& query = brief.query;
   std::set<std::string_view> names;
-  if (query.filter) AddNames(*query.filter, names);
-  for (const Boost& boost : query.boosts) AddNames(boost.filter, names);
+  ForEachCondition(query, [&](std::string_view /*field*/, const Filter& condition) {
+    names.insert(condition.attribute);
+  });
   if (query.cap) names.insert(query.cap->attribute);
   const auto asked_of = [&](const Attributes& all) {
     Attributes asked;
@@ -48,9 +42,8 @@ Offering Describe(const Catalog& catalog, const Brief& brief, std::span<const At
 }
 
 std::vector<uint32_t> TraitKeys(const Attributes& attributes) {
-  const std::vector<uint64_t> hashes = TraitHashes(attributes);
-  return {hashes.begin(),
-          hashes.begin() + static_cast<ptrdiff_t>(std::min(kTraitsEach, hashes.size()))};
+  const std::vector<uint64_t> hashes = TraitHashes(attributes, 2 * limits::kAttributeValues);
+  return {hashes.begin(), hashes.end()};
 }
 
 }  // namespace

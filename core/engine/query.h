@@ -48,4 +48,16 @@ struct Query {
   std::string recommendation_id;  // The caller's own, if any.
 };
 
+// Calls `visit(field, condition)` for each part of the filter and the boosts that names an
+// attribute.
+void ForEachCondition(const Query& query, const auto& visit) {
+  const auto walk = [&](this const auto& self, std::string_view field,
+                        const Filter& filter) -> void {
+    if (!filter.attribute.empty()) visit(field, filter);
+    for (const Filter& part : filter.parts) self(field, part);
+  };
+  if (query.filter) walk("filter", *query.filter);
+  for (const Boost& boost : query.boosts) walk("boosts", boost.filter);
+}
+
 }  // namespace longtail

@@ -1,10 +1,14 @@
 #include "core/engine/recommend.h"
 
 #include <algorithm>
+#include <cmath>
+#include <ranges>
 
 #include "core/base/hash.h"
+#include "core/base/kernels.h"
 #include "core/engine/candidates.h"
 #include "core/engine/choice.h"
+#include "core/engine/warnings.h"
 
 namespace longtail {
 namespace {
@@ -32,22 +36,40 @@ Candidates FindCandidates(const Tenant& tenant, const Brief& brief, const Retrie
   return candidates;
 }
 
-std::vector<float> LogShares(const Tenant& tenant, const Guarded<Scenario>& scenario,
-                             const Model& model, const Brief& brief, const Retrieval& retrieval,
-                             const Candidates& candidates) {
-  std::vector<float> scores = candidates.log_scores;
-  if (scores.empty() && !brief.seeds.empty()) {
-    scores = RankSimilar(retrieval, brief.similarity, candidates.items);
+Ranking AddToScores(std::vector<float> log_scores, std::vector<float> personal, float weight) {
+  AddScaled(weight, personal, log_scores);
+  ToLogShares(log_scores);
+  float mean = 0;
+  for (const auto [log_share, part] : std::views::zip(log_scores, personal)) {
+    mean += std::exp(log_share) * part;
   }
-  if (scores.empty()) {
+  for (float& part : personal) part -= mean;
+  return {std::move(log_scores), std::move(personal)};
+}
+
+Ranking Rank(const Tenant& tenant, const Guarded<Scenario>& scenario, const Model& model,
+             const Brief& brief, const Retrieval& retrieval, const Candidates& candidates) {
+  const bool scored = !candidates.log_scores.empty();
+  std::vector<float> scores;
+  if (!brief.seeds.empty()) {
+    scores = RankSimilar(retrieval, brief.similarity, candidates.items);
+  } else if (scored && brief.profile.items.empty()) {
+    scores.resize(candidates.items.size());
+  } else {
     const std::vector<ItemTally> tallies = TalliesOf(candidates.items, *tenant.histories.Read());
-    scores = model.Rank(retrieval, candidates.items, tallies);
+    // The caller's scores stand in for what the blend knows of the items themselves.
+    scores = scored ? model.PersonalPart(retrieval, candidates.items, tallies)
+                    : model.Rank(retrieval, candidates.items, tallies);
     // Without a history the blend knows only popularity, which the lists themselves create.
     const float weight = brief.profile.items.empty() ? scenario.Read()->bandit.Commonality() : 1;
     for (float& score : scores) score *= weight;
   }
+  if (scored) {
+    const float weight = scenario.Read()->bandit.personal.Get();
+    return AddToScores(candidates.log_scores, std::move(scores), weight);
+  }
   ToLogShares(scores);
-  return scores;
+  return {std::move(scores)};
 }
 
 Decision Decide(const Tenant& tenant, const Guarded<Scenario>& scenario, const Model& model,
@@ -56,8 +78,7 @@ Decision Decide(const Tenant& tenant, const Guarded<Scenario>& scenario, const M
   const Retrieval retrieval(model.sources, brief.seeds.empty() ? brief.profile : seeds);
   Random explorer(StableHash(brief.visitor.Key(), tenant.counters.Read()->serial));
   const Candidates candidates = FindCandidates(tenant, brief, retrieval, explorer);
-  Choice choice(brief, candidates,
-                LogShares(tenant, scenario, model, brief, retrieval, candidates));
+  Choice choice(brief, candidates, Rank(tenant, scenario, model, brief, retrieval, candidates));
   choice.Appraise(scenario.Read()->bandit);
   choice.Price(*tenant.exposure.Read(), explorer);
   choice.Select(seed);
@@ -80,6 +101,7 @@ absl::StatusOr<Decision> Recommend(const Tenants& tenants, std::string_view tena
   }
   Decision decision = Decide(*tenant, *scenario, *model, brief, seed);
   decision.tenant_born = tenant->counters.Read()->born;
+  decision.warnings = Warn(*tenant, tenant_name, query);
   return decision;
 }
 

@@ -69,11 +69,38 @@ struct Decision {
   uint32_t cluster = 0;
   bool counts_on_impression = false;
   Micros tenant_born = 0;
+  std::vector<Item> candidates;       // Those that the request gave attributes.
+  bool logs_in = false;               // Whether its session has yet to join its user. Not stored.
+  std::vector<std::string> warnings;  // Not stored.
   std::vector<Explanation> explanations;  // For each slot, if they were asked for. Not stored.
 };
 
 struct ItemUpserts {
   std::vector<Item> items;
+};
+
+// What is unset stays as it was, unless the attributes are replaced: then the whole item is.
+struct ItemUpdate {
+  // Unset, or the window's new edge, which may be none.
+  using Edge = std::optional<std::optional<Micros>>;
+
+  std::string id;
+  AttributeChanges attributes;
+  std::optional<bool> hidden;
+  Edge available_from;
+  Edge available_until;
+
+  Item Applied(const Item& item) const {
+    static const Item kBlank;
+    const Item& kept = attributes.replaces ? kBlank : item;
+    return {id, WithChanges(item.attributes, attributes), hidden.value_or(kept.hidden),
+            available_from.value_or(kept.available_from),
+            available_until.value_or(kept.available_until)};
+  }
+};
+
+struct ItemUpdates {
+  std::vector<ItemUpdate> items;
 };
 
 struct ItemDeletions {
@@ -90,6 +117,15 @@ struct UserUpserts {
   std::vector<User> users;
 };
 
+struct UserUpdate {
+  std::string id;
+  AttributeChanges attributes;
+};
+
+struct UserUpdates {
+  std::vector<UserUpdate> users;
+};
+
 struct UserMerge {
   std::string from_user_id;
   std::string into_user_id;
@@ -103,6 +139,10 @@ struct ScenarioUpdate {
   std::string scenario;
   ScenarioSettings settings;
   bool reset = false;  // Whether all but the variants go back to their defaults first.
+};
+
+struct ScenarioDeletion {
+  std::string scenario;
 };
 
 struct TenantUpdate {
@@ -121,16 +161,20 @@ struct Sweep {
   uint32_t tombstone_days = 365;
 };
 
-using Change =
-    std::variant<EventBatch, Decision, ItemUpserts, ItemDeletions, UserUpserts, UserMerge,
-                 UserDeletion, ScenarioUpdate, TenantUpdate, TenantDeletion, Sweep>;
+using Change = std::variant<EventBatch, Decision, ItemUpserts, ItemDeletions, UserUpserts,
+                            UserMerge, UserDeletion, ScenarioUpdate, TenantUpdate, TenantDeletion,
+                            Sweep, ItemUpdates, UserUpdates, ScenarioDeletion>;
 
 struct Record {
   std::string tenant;
   Change change;
   Micros time = 0;  // Log time, which never goes back.
-  // When a replica made it. Unset on one node, where records reach the log in the order made.
+  // When a replica made it, by the wall clock. Unset on one node, where records reach the log in
+  // the order made.
   std::optional<Micros> made;
+  // By how much log time is ahead of the wall clock. It grows when a clock that was wrong is put
+  // right, so that log time need not go back.
+  Micros ahead = 0;
 };
 
 struct Rejection {
@@ -140,6 +184,13 @@ struct Rejection {
 
 // What folding a record did with its rows.
 struct Outcome {
+  // Counts a row as accepted or rejected, and returns whether it was accepted.
+  bool Count(size_t index, const absl::Status& status) {
+    if (!status.ok()) rejected.push_back({index, std::string(status.message())});
+    accepted += status.ok() ? 1 : 0;
+    return status.ok();
+  }
+
   uint64_t accepted = 0;
   uint64_t duplicates = 0;
   std::vector<Rejection> rejected;

@@ -43,29 +43,41 @@ std::vector<ScoredItem> Rising(const Tenant& tenant, const Trends& trends, const
   return std::move(top).TakeUnsorted();
 }
 
-std::vector<ScoredItem> RarelyShown(const Tenant& tenant, const ItemSet& eligible, Random& random) {
-  if (eligible.size() == 0) return {};
-  TopItems top(kRareItems);
+std::vector<ScoredItem> LeastShown(const Tenant& tenant, std::span<const ItemIndex> items,
+                                   size_t count, Random& random) {
+  TopItems top(count);
   const auto exposure = tenant.exposure.Read();
-  for (size_t draw = 0; draw < kRareDraws; ++draw) {
-    const ItemIndex item = *eligible.Next(random.Below(eligible.bound()));
+  for (const ItemIndex item : items) {
     // The fraction breaks ties, which would otherwise favour the oldest items.
     top.Offer(item, static_cast<float>(random.Uniform() - exposure->Count(item)));
   }
   return std::move(top).TakeUnsorted();
 }
 
-// On some requests, one of the latest items that no list has had. Each is looked for only until it
-// is shown, so what they cost is bounded by how fast items arrive.
-std::optional<ItemIndex> Newcomer(const Tenant& tenant, const ItemSet& eligible, Random& random) {
-  constexpr size_t kLatest = 64;
-  if (!random.Chance(0.25)) return std::nullopt;
-  const std::vector<ItemIndex> latest = tenant.catalog.Read()->Newest(eligible, kLatest);
-  const auto exposure = tenant.exposure.Read();
-  for (const ItemIndex item : latest) {
-    if (exposure->Count(item) == 0) return item;
+// New stock may take the budget's share of the slots, and less while the budget is overspent.
+size_t NewSlots(const Brief& brief, Random& random) {
+  const double share = brief.budget_share * brief.budget.Exploration();
+  return static_cast<size_t>((share * static_cast<double>(brief.query.count)) + random.Uniform());
+}
+
+// The least shown of the new items that suit the visitor.
+std::vector<ScoredItem> FindNewStock(const Tenant& tenant, const Retrieval& retrieval,
+                                     const ItemSet& stock, size_t slots, Random& random) {
+  std::vector<ItemIndex> drawn = stock.Draw(std::min(kRareDraws, 4 * stock.size()), random);
+  drawn.append_range(tenant.catalog.Read()->Newest(stock, kNewestItems));
+  std::erase_if(drawn, [&](ItemIndex item) { return !retrieval.Suits(item); });
+  return LeastShown(tenant, drawn, 2 * slots, random);
+}
+
+void NoteNewItems(const Tenant& tenant, const Retrieval& retrieval, const ItemSet& stock,
+                  Candidates& candidates) {
+  const auto histories = tenant.histories.Read();
+  for (uint32_t c = 0; c < candidates.items.size(); ++c) {
+    const ItemIndex item = candidates.items[c];
+    if (stock.Contains(item) && Interest(histories->Tally(item)) == 0) {
+      candidates.new_items.push_back({c, retrieval.Suits(item)});
+    }
   }
-  return std::nullopt;
 }
 
 // Retrieves once more among a boost's items alone, which otherwise might never be ranked.
@@ -117,19 +129,30 @@ Candidates RetrieveCandidates(const Tenant& tenant, const Brief& brief, const Re
     boosted.push_back(tenant.catalog.Read()->index().Select(boost.filter, candidates.eligible));
   }
 
-  if (Explores(brief.policy)) candidates.newcomer = Newcomer(tenant, candidates.eligible, explorer);
-  if (candidates.newcomer) candidates.Take(*candidates.newcomer, Source::kNew);
+  ItemSet stock;
+  if (brief.policy == Policy::kLongtail) {
+    const auto catalog = tenant.catalog.Read();
+    if (catalog->new_stock().size() > 0) stock = catalog->new_stock();
+  }
+  if (stock.size() > 0) {
+    stock.Intersect(candidates.eligible);
+    candidates.new_slots = NewSlots(brief, explorer);
+  }
+  if (candidates.new_slots > 0) {
+    candidates.TakeAll(FindNewStock(tenant, retrieval, stock, candidates.new_slots, explorer),
+                       Source::kNew);
+  }
   for (const ItemIndex seed : brief.seeds) {
     candidates.TakeAll(retrieval.sources().baskets[seed].similar, Source::kBaskets);
   }
   retrieval.Collect(query.count, candidates);
   candidates.TakeAll(Rising(tenant, *retrieval.sources().trends, candidates.eligible, query.count),
                      Source::kTrending);
-  for (const ItemIndex item : tenant.catalog.Read()->Newest(candidates.eligible, kNewestItems)) {
-    candidates.Take(item, Source::kNew);
-  }
-  if (Explores(brief.policy)) {
-    candidates.TakeAll(RarelyShown(tenant, candidates.eligible, explorer), Source::kRarelyShown);
+  const auto newest = tenant.catalog.Read()->Newest(candidates.eligible, kNewestItems);
+  for (const ItemIndex item : newest) candidates.Take(item, Source::kNew);
+  if (brief.Explores()) {
+    const std::vector<ItemIndex> drawn = candidates.eligible.Draw(kRareDraws, explorer);
+    candidates.TakeAll(LeastShown(tenant, drawn, kRareItems, explorer), Source::kRarelyShown);
   }
   for (size_t b = 0; b < boosted.size(); ++b) {
     ItemSet favored = query.boosts[b].factor >= 1 ? boosted[b] : candidates.eligible;
@@ -139,6 +162,7 @@ Candidates RetrieveCandidates(const Tenant& tenant, const Brief& brief, const Re
   if (query.cap) MeetCap(tenant, retrieval, query, candidates);
 
   candidates.open = candidates.items.size();
+  if (stock.size() > 0) NoteNewItems(tenant, retrieval, stock, candidates);
   for (size_t b = 0; b < boosted.size(); ++b) {
     Reweigh(candidates, query.boosts[b].factor,
             [&](size_t c) { return boosted[b].Contains(candidates.items[c]); });

@@ -26,7 +26,8 @@ void ScenarioSettings::Merge(const ScenarioSettings& update) {
   };
   using S = ScenarioSettings;
   take(&S::policy, &S::budget, &S::attribution_window, &S::counts_on_impression, &S::rest_after,
-       &S::rest_for, &S::allow_repeats, &S::similarity, &S::around_cart, &S::variants);
+       &S::rest_for, &S::allow_repeats, &S::similarity, &S::around_cart, &S::variants,
+       &S::reward_aggregation);
   for (const auto& [behavior, reward] : update.rewards) rewards[behavior] = reward;
 }
 
@@ -37,7 +38,8 @@ ScenarioSettings ScenarioSettings::Effective() const {
                              .rest_after = 0,
                              .rest_for = RestFor(),
                              .similarity = Similarity::kAlike,
-                             .around_cart = false};
+                             .around_cart = false,
+                             .reward_aggregation = Aggregation::kMax};
   effective.Merge(*this);
   return effective;
 }

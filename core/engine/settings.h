@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -25,6 +26,15 @@ constexpr std::string_view Name(Policy policy) { return kPolicyNames[static_cast
 constexpr bool Explores(Policy policy) {
   return policy != Policy::kGreedy && policy != Policy::kExternal;
 }
+
+// What a showing earns from several rewards. Stored: never renumber.
+enum class Aggregation : uint8_t { kMax, kSum, kFirst };
+inline constexpr std::array<std::string_view, 3> kAggregationNames = {"max", "sum", "first"};
+
+// Whether ids that only events have named can be recommended. Stored: never renumber.
+enum class Unlisted : uint8_t { kAuto, kShow, kHide };
+inline constexpr std::array<std::string_view, 3> kUnlistedNames = {"auto", "show", "hide"};
+constexpr std::string_view Name(Unlisted mode) { return kUnlistedNames[std::to_underlying(mode)]; }
 
 // The name of the tenant or scenario that a call leaves empty.
 inline constexpr std::string_view kDefaultName = "default";
@@ -65,6 +75,9 @@ struct ScenarioSettings {
   std::optional<bool> around_cart;  // Whether the visitor's open cart stands in for `similar_to`.
   std::map<std::string, double, std::less<>> rewards;  // By behaviour.
   std::optional<std::vector<Variant>> variants;
+  std::optional<Aggregation> reward_aggregation;
+
+  bool operator==(const ScenarioSettings&) const = default;
 };
 
 // What has been set for a tenant.
@@ -75,8 +88,9 @@ struct TenantSettings {
     std::optional<double> reward;
   };
 
-  std::optional<Behavior> goal;  // Unset: the strongest behaviour with enough events.
+  std::optional<Behavior> goal;  // Unset: as the log shows.
   std::map<std::string, CustomBehavior, std::less<>> behaviors;
+  std::optional<Unlisted> unlisted_items;
 };
 
 // What a behaviour earns for the showing that led to it. `custom` is its own name, if it has one.

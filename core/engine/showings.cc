@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/hash.h"
+#include "core/history/goal.h"
 
 namespace longtail {
 namespace {
@@ -51,6 +52,12 @@ double Revenue(const Event& event) {
   return event.behavior == Behavior::kPurchase ? event.value : 0;
 }
 
+float Aggregate(Aggregation aggregation, std::optional<float> earned, float reward) {
+  if (!earned) return reward;
+  if (aggregation == Aggregation::kSum) return *earned + reward;
+  return aggregation == Aggregation::kFirst ? *earned : std::max(*earned, reward);
+}
+
 }  // namespace
 
 void LearnDecision(Tenant& tenant, Scenario& scenario, KeptDecision& kept) {
@@ -59,9 +66,10 @@ void LearnDecision(Tenant& tenant, Scenario& scenario, KeptDecision& kept) {
   ++scenario.decisions;
   if (variant) ++scenario.cohorts[*variant].clusters[decision.cluster].lists;
   const std::string visitor = decision.visitor.Key();
-  kept.teaches = visitor.empty() || scenario.fair_share.Admit(StableHash(visitor));
+  const uint64_t visitor_hash = visitor.empty() ? 0 : StableHash(visitor);
+  kept.teaches = visitor.empty() || scenario.fair_share.Admit(visitor_hash);
   if (kept.teaches) {
-    scenario.bandit.features.Learn(decision.context);
+    scenario.bandit.features.Learn(decision.context, visitor_hash);
     kept.round.x = scenario.bandit.features.Encode(decision.context);
   }
   if (kept.teaches && decision.policy == Policy::kLongtail) {
@@ -76,35 +84,42 @@ void LearnDecision(Tenant& tenant, Scenario& scenario, KeptDecision& kept) {
 
 bool CreditShowing(Tenant& tenant, Scenario& scenario, KeptDecision& kept, uint32_t position,
                    const Event& event, const LogPoint& at) {
+  constexpr size_t kMostCredits = 100;  // For a slot, which bounds a decision's size.
   const Behavior behavior = event.behavior.value_or(Behavior::kImpression);
-  const Behavior goal =
-      tenant.settings.Read()->goal.value_or(Goal(tenant.histories.Read()->totals()));
-  const std::optional<KeptDecision::Credit> before = kept.CreditBefore(position, at.serial);
-  const float earned = before ? before->reward : 0;
-  const bool had_reached = before && before->reached;
+  const Behavior goal = tenant.settings.Read()->goal.value_or(Goal(*tenant.histories.Read()));
+  const KeptDecision::Earnings before = kept.EarningsBefore(position, at.serial);
+  if (before.credits == kMostCredits) return false;
   const auto reward = static_cast<float>(event.reward.value_or(
       RewardOf(behavior, event.custom_behavior, scenario.settings, *tenant.settings.Read())));
-  const float gain = std::max(0.0F, reward - earned);
-  KeptDecision::Credit credit{.position = position,
-                              .reward = reward,
-                              .serial = at.serial,
-                              .reached = Reaches(behavior, goal)};
+  // An impression is no reward of zero, but a stated zero is.
+  const bool is_reward = event.reward || reward != 0;
+  KeptDecision::Credit credit{
+      .position = position,
+      .total = is_reward
+                   ? Aggregate(scenario.settings.reward_aggregation.value_or(Aggregation::kMax),
+                               before.total, reward)
+                   : before.total,
+      .serial = at.serial,
+      .reached = Reaches(behavior, goal)};
+  const float total = credit.total.value_or(0);
+  const float gain = total - before.total.value_or(0);
 
   const bool by_slot = kept.decision.counts_on_impression;
-  Round slot = by_slot ? SlotRound(kept.round, before.value_or(credit)) : Round{};
-  if (by_slot && !before) {
+  Round slot = by_slot ? SlotRound(kept.round, before.first.value_or(credit)) : Round{};
+  if (by_slot && !before.first) {
     CountShowings(tenant, scenario, kept, slot);
     credit.held = slot.held;
   }
-  if (kept.teaches && (reward > 0 || event.reward)) {
-    scenario.bandit.Reward(by_slot ? slot : kept.round, position, gain, reward, at.time);
+  if (kept.teaches && is_reward) {
+    scenario.bandit.Reward(by_slot ? slot : kept.round, position, gain, total, at.time);
   }
   if (reward > 0) {
     scenario.fatigue.Answer(StableHash(kept.decision.visitor.Key()),
                             kept.round.list[position].item);
   }
-  const bool first_reward = gain > 0 && earned == 0;
-  const bool first_goal = credit.reached && !had_reached;
+
+  const bool first_reward = total > 0 && !before.rewarded;
+  const bool first_goal = credit.reached && !before.reached;
   scenario.rewarded_impressions += first_reward ? 1 : 0;
   scenario.reward += gain;
   if (const auto variant = VariantOf(scenario, kept)) {
@@ -114,7 +129,7 @@ bool CreditShowing(Tenant& tenant, Scenario& scenario, KeptDecision& kept, uint3
     cluster.revenue += Revenue(event);
   }
 
-  if (gain == 0 && !first_goal && (before || !by_slot)) return false;
+  if (credit.total == before.total && !first_goal && (before.first || !by_slot)) return false;
   if (!std::ranges::contains(kept.credits, at.serial, &KeptDecision::Credit::serial)) {
     kept.credits.push_back(credit);
   }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/engine/fold_items.h"
+
 // Only the fold changes a tenant's facts, so what it reads stays put. It takes a write lock for one
 // row at a time wherever requests would wait long for the whole.
 namespace longtail {
@@ -92,6 +94,7 @@ size_t ForgetItems(Tenant& tenant, const std::vector<ItemIndex>& items, Micros n
   for (uint32_t user = 0; user < users; ++user) {
     actions += tenant.histories.Write()->Forget(UserIndex{user}, gone);
   }
+  RecountListing(tenant);
   return actions;
 }
 

@@ -13,9 +13,11 @@
 #include "core/base/limits.h"
 #include "core/base/registry.h"
 #include "core/catalog/catalog.h"
+#include "core/catalog/listing.h"
 #include "core/engine/early_events.h"
 #include "core/engine/experiment.h"
 #include "core/engine/idleness.h"
+#include "core/engine/logins.h"
 #include "core/engine/settings.h"
 #include "core/history/fatigue.h"
 #include "core/history/histories.h"
@@ -33,6 +35,7 @@ struct Scenario {
   Fatigue fatigue;
   std::vector<Cohort> cohorts;  // For each of the settings' variants.
   Micros experiment_start = 0;
+  Micros born = 0;  // Earlier lists belong to a deleted scenario of the same name.
   uint64_t decisions = 0;
   uint64_t impressions = 0;
   uint64_t rewarded_impressions = 0;
@@ -45,7 +48,8 @@ struct Counters {
   uint64_t actions = 0;  // Changes to histories.
   uint64_t unmatched_rewards = 0;
   Micros last_decision = 0;
-  Micros born = 0;  // The time of the tenant's first record.
+  Micros born = 0;   // The time of the tenant's first record.
+  Micros ahead = 0;  // As its latest record had it.
 };
 
 // An action that the learner has not yet seen.
@@ -71,6 +75,8 @@ struct Tenant {
   Guarded<Counters> counters;
   Guarded<WaitingRoom> waiting;
   Guarded<Idleness> idleness;
+  Guarded<Listing> listing;  // Worked out from the catalogue and the histories, and not stored.
+  Guarded<Logins> logins;    // No fact: requests add to it.
 
   Guarded<std::vector<Touch>> touches;  // Bounded: training passes catch up with the overflow.
   Guarded<std::shared_ptr<const Model>> model;

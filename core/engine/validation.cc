@@ -124,7 +124,7 @@ absl::Status Check(const Event& event, Micros now) {
     return Invalid("time is more than a day in the future");
   }
   RETURN_IF_ERROR(CheckRange("value", event.value, -limits::kValue, limits::kValue));
-  return CheckRange("reward", event.reward.value_or(0), 0, limits::kReward);
+  return CheckRange("reward", event.reward.value_or(0), -limits::kReward, limits::kReward);
 }
 
 absl::Status Check(const Item& item) {
@@ -155,8 +155,8 @@ absl::Status Check(const ScenarioSettings& settings, const TenantSettings& tenan
   for (const auto& [name, reward] : settings.rewards) {
     Event named;
     RETURN_IF_ERROR(Within("rewards", NameBehavior(name, tenant, named)));
-    RETURN_IF_ERROR(CheckRange("rewards." + name, reward, 0,
-                               name == Name(Behavior::kImpression) ? 0 : limits::kReward));
+    const double most = name == Name(Behavior::kImpression) ? 0 : limits::kReward;
+    RETURN_IF_ERROR(CheckRange("rewards." + name, reward, 0 - most, most));
   }
   const std::vector<Variant> variants = settings.variants.value_or(std::vector<Variant>());
   RETURN_IF_ERROR(CheckSize("variants", variants.size(), limits::kVariants));
@@ -182,8 +182,8 @@ absl::Status Check(const TenantSettings& settings) {
       return Invalid("behaviors: ", name,
                      " is built in; a scenario's rewards can change what it earns");
     }
-    RETURN_IF_ERROR(
-        CheckRange("behaviors.reward", behavior.reward.value_or(0), 0, limits::kReward));
+    RETURN_IF_ERROR(CheckRange("behaviors.reward", behavior.reward.value_or(0), -limits::kReward,
+                               limits::kReward));
   }
   return absl::OkStatus();
 }

@@ -70,7 +70,7 @@ class PerArm : public ScoringPlayer {
   }
 
   void Heard(const Reaction& reaction) override {
-    if (reaction.reward > 0) {
+    if (reaction.reward != 0) {
       arms_[Raw(reaction.item)].Observe(reaction.visit->x, 0, reaction.reward);
     }
   }
@@ -143,7 +143,7 @@ class Shared : public ScoringPlayer {
   }
 
   void Heard(const Reaction& reaction) override {
-    if (reaction.reward <= 0) return;
+    if (reaction.reward == 0) return;
     Arm& model = ModelOf(*reaction.visit);
     const Context& item = items_[Raw(reaction.item)];
     squared_residuals_ += reaction.reward * (reaction.reward - (2 * model.Predict(item).mean));

@@ -32,6 +32,7 @@ void Estimators::Add(const Sample& sample) {
   wwr_ += w * w * r;
   wwrr_ += w * w * r * r;
   rr_ += r * r;
+  sizes_ += std::abs(r);
 }
 
 PolicyValue Estimators::Value() const {
@@ -39,7 +40,7 @@ PolicyValue Estimators::Value() const {
   const double wr = ips_.mean * n;
   // With few rewards the samples' own variance is too small, and with none it is zero. So each
   // interval allows for one more reward of the usual size and weight than was seen.
-  const double usual_reward = logged_.mean > 0 ? rr_ / (logged_.mean * n) : 1;
+  const double usual_reward = sizes_ > 0 ? rr_ / sizes_ : 1;
   const double usual_weight = w_ > 0 ? ww_ / w_ : n;
   const auto widen = [&](Interval interval, double share) {
     interval.margin = std::hypot(interval.margin, kNormal95 * usual_reward * share);
@@ -60,7 +61,7 @@ PolicyValue Estimators::Value() const {
       .rounds = static_cast<uint64_t>(n),
       .matches = static_cast<uint64_t>(replay_.count),
       .effective_rounds = effective_rounds,
-      .effective_rewards = effective_rounds * logged_.mean / usual_reward,
+      .effective_rewards = effective_rounds * sizes_ / n / usual_reward,
       .mean_weight = w_ / n};
 }
 
@@ -88,7 +89,7 @@ absl::Status Replay::Add(const LoggedRound& round) {
 
   if (!matched && !learns_from_all_) return absl::OkStatus();
   RETURN_IF_ERROR(player_->Show(visit, {&round.item, 1}));
-  if (round.reward <= 0) return absl::OkStatus();
+  if (round.reward == 0) return absl::OkStatus();
   const Reaction reaction{
       .visit = round.visit, .item = round.item, .time = visit.time, .reward = round.reward};
   return player_->Hear({&reaction, 1}, visit.time);

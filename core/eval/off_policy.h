@@ -61,6 +61,7 @@ class Estimators {
   double wwr_ = 0;
   double wwrr_ = 0;
   double rr_ = 0;
+  double sizes_ = 0;  // Σ|r|
 };
 
 // Walks a player through a log. As in Li et al. (2011), it learns only from the rounds in which it

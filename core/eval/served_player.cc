@@ -69,7 +69,7 @@ class ServedPlayer : public Player {
                                                      .item_id = std::to_string(Raw(reaction.item)),
                                                      .behavior = reaction.behavior,
                                                      .time = reaction.time});
-      if (reaction.reward <= 0) continue;
+      if (reaction.reward == 0) continue;
       event.recommendation_id = IdOf(*reaction.visit);
       event.reward = reaction.reward;
     }

@@ -1,7 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/engine/fold.h"
+#include "core/engine/fold_items.h"
+#include "core/engine/fold_users.h"
 #include "core/engine/local_engine.h"
 #include "core/eval/ranker.h"
 

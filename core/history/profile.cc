@@ -2,14 +2,51 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
+#include <optional>
+#include <utility>
 
 namespace longtail {
+namespace {
+
+// Follows one user's actions on one item from the latest back, so that the last word stands.
+class LastWord {
+ public:
+  // Returns false for an action that a later one has taken back.
+  bool Hear(const Action& action, Affinity& affinity) {
+    using enum Behavior;
+    const Behavior behavior = action.behavior;
+    if (behavior == kCart || behavior == kCartRemove || behavior == kPurchase) {
+      if (!std::exchange(cart_known_, true)) affinity.in_cart = behavior == kCart;
+    }
+    if (word_ == kReturn && behavior == kPurchase) {
+      // Sending back a small part of an order, as a wholesaler does, rejects nothing.
+      affinity.rejected = returned_ == 0 || 2 * returned_ >= action.value;
+      word_ = kPurchase;
+    }
+    if (!word_ && (behavior == kDislike || behavior == kReturn || Reaches(behavior, kFavorite))) {
+      word_ = behavior;
+      affinity.rejected = !IsPositive(behavior);
+    }
+    if (word_ == kReturn && behavior == kReturn) returned_ += std::abs(action.value);
+    if (word_ == kDislike) return !IsPositive(behavior);
+    return behavior != kDislike || affinity.rejected;
+  }
+
+ private:
+  float returned_ = 0;
+  std::optional<Behavior> word_;
+  bool cart_known_ = false;
+};
+
+}  // namespace
 
 Profile Summarize(std::span<const Action> history, const Confidence& confidence,
                   const Timeline& timeline, Micros now) {
   struct Cell {
     uint32_t place = 0;  // In `profile.items`, from 1.
     uint32_t day = 0;    // The last day counted for the item.
+    LastWord last_word;
   };
   std::vector<Cell> cells(std::bit_ceil((2 * history.size()) + 1));
   Profile profile;
@@ -41,8 +78,9 @@ Profile Summarize(std::span<const Action> history, const Confidence& confidence,
     }
 
     Affinity& affinity = profile.items[cell.place - 1];
-    const auto weight = static_cast<float>(confidence.weights[Raw(action.behavior)]);
-    ++affinity.counts[Raw(action.behavior)];
+    const bool stands = cell.last_word.Hear(action, affinity);
+    const auto weight = static_cast<float>(stands ? confidence.weights[Raw(action.behavior)] : 0);
+    if (stands || IsPositive(action.behavior)) ++affinity.counts[Raw(action.behavior)];
     affinity.confidence += weight * tau / (tau + age);
     affinity.immediate += weight / (1 + (age * 24));
     affinity.lasting += weight * 90 / (90 + age);

@@ -20,6 +20,9 @@ struct Affinity {
   float first_age = 0;
   uint16_t days = 0;      // With an action on this item.
   uint16_t days_ago = 0;  // The user's active days since the last such action.
+  // Their last word on it: a dislike or a return, with no favorite, cart or purchase since.
+  bool rejected = false;
+  bool in_cart = false;  // Neither removed nor bought since it was last added.
 
   uint16_t Count(Behavior behavior) const { return counts[Raw(behavior)]; }
 

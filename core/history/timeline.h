@@ -13,6 +13,8 @@ namespace longtail {
 class Timeline {
  public:
   void Add(Micros time);
+  // Forgets that anything happened after `time`.
+  void Truncate(Micros time);
 
   // `time` on this clock. Never decreases as `time` grows.
   Micros Position(Micros time) const;

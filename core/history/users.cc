@@ -50,10 +50,10 @@ std::vector<std::string> Users::KeysOf(const std::string& key) const {
   return {key};
 }
 
-std::optional<UserIndex> Users::Erase(const std::string& key, Micros now) {
+std::optional<UserIndex> Users::Erase(const std::string& key, Tombstone tombstone) {
   const std::optional<UserIndex> user = Find(key);
   for (const std::string& each : KeysOf(key)) {
-    tombstones_[StableHash128(each)] = {now};
+    tombstones_[StableHash128(each)] = tombstone;
     joined_.erase(each);
   }
   if (user) Forget(*user);
@@ -73,9 +73,32 @@ std::optional<UserIndex> Users::ForgetSession(const std::string& key) {
   return own;
 }
 
-bool Users::IsErased(std::string_view key, Micros time) const {
-  const auto found = tombstones_.find(StableHash128(key));
-  return found != tombstones_.end() && (!found->second.lifted || time <= found->second.time);
+const Users::Tombstone* Users::TombstoneOf(const Visitor& visitor) const {
+  if (tombstones_.empty()) return nullptr;
+  const auto found = tombstones_.find(StableHash128(visitor.Key()));
+  return found == tombstones_.end() ? nullptr : &found->second;
+}
+
+bool Users::IsErased(const Visitor& visitor, Micros time) const {
+  const Tombstone* tombstone = TombstoneOf(visitor);
+  return tombstone != nullptr && (!tombstone->lifted || time <= tombstone->time);
+}
+
+bool Users::WasErasedAfter(const Visitor& visitor, Micros wall) const {
+  const Tombstone* tombstone = TombstoneOf(visitor);
+  return tombstone != nullptr && IsErased(visitor, wall + tombstone->ahead);
+}
+
+void Users::MarkCrowd(UserIndex user) {
+  crowds_.insert(user);
+  for (const std::string& key : KeysOf(user)) {
+    if (Visitor::IsSessionKey(key)) ForgetSession(key);
+  }
+}
+
+size_t Users::Aliases(UserIndex user) const {
+  const auto found = aliases_.find(user);
+  return found == aliases_.end() ? 0 : found->second.size();
 }
 
 void Users::Forget(UserIndex user) {
@@ -83,6 +106,7 @@ void Users::Forget(UserIndex user) {
   keys_.Erase(user);
   aliases_.erase(user);
   attributes_.erase(user);
+  crowds_.erase(user);
 }
 
 void Users::SetAttributes(UserIndex user, Attributes attributes) {

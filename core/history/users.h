@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "core/base/attributes.h"
 #include "core/base/id_table.h"
 #include "core/base/ids.h"
@@ -41,6 +42,7 @@ class Users {
   struct Tombstone {
     Micros time = 0;
     bool lifted = false;  // The key is in use again, for events after that time.
+    Micros ahead = 0;     // Of that log time over the wall clock.
   };
   using Tombstones = absl::flat_hash_map<std::array<char, 16>, Tombstone>;
 
@@ -60,17 +62,24 @@ class Users {
 
   // Forgets a key's user with all of their keys, and leaves a tombstone for each, even if the key
   // was unknown. Returns the index that they had.
-  std::optional<UserIndex> Erase(const std::string& key, Micros now);
+  std::optional<UserIndex> Erase(const std::string& key, Tombstone tombstone);
   void Lift(std::string_view key);
 
   // Leaves no tombstone. Returns the session's index, unless it had joined a user.
   std::optional<UserIndex> ForgetSession(const std::string& key);
 
-  // Whether a tombstone covers what the key did at that time.
-  bool IsErased(std::string_view key, Micros time) const;
-  bool IsErased(const Visitor& visitor, Micros time) const {
-    return !tombstones_.empty() && IsErased(visitor.Key(), time);
-  }
+  // Whether a tombstone covers the visitor at that log time, or else now.
+  bool IsErased(const Visitor& visitor, Micros time = INT64_MAX) const;
+  // The same for what they did at a time on the wall clock.
+  bool WasErasedAfter(const Visitor& visitor, Micros wall) const;
+
+  // Marks an id as one that many people share, and lets go of the sessions that had joined it.
+  void MarkCrowd(UserIndex user);
+  void UnmarkCrowd(UserIndex user) { crowds_.erase(user); }
+  bool IsMarkedCrowd(UserIndex user) const { return crowds_.contains(user); }
+  const absl::flat_hash_set<UserIndex>& marked_crowds() const { return crowds_; }
+  // How many keys stand for the user, beside their own.
+  size_t Aliases(UserIndex user) const;
 
   void SetAttributes(UserIndex user, Attributes attributes);
   Attributes AttributesOf(UserIndex user) const;
@@ -87,11 +96,13 @@ class Users {
 
  private:
   void Forget(UserIndex user);
+  const Tombstone* TombstoneOf(const Visitor& visitor) const;
 
   IdTable<UserIndex> keys_;
   absl::flat_hash_map<std::string, UserIndex> joined_;
   absl::flat_hash_map<UserIndex, std::set<std::string>> aliases_;  // The same, the other way.
   absl::flat_hash_map<UserIndex, Attributes> attributes_;
+  absl::flat_hash_set<UserIndex> crowds_;
   Tombstones tombstones_;
   size_t named_ = 0;
 };

@@ -103,13 +103,4 @@ PerBehavior<bool> UsedBehaviors(const Histories& histories) {
   return used;
 }
 
-Behavior Goal(const PerBehavior<uint64_t>& totals) {
-  constexpr uint64_t kEnough = 200;
-  const uint64_t commonest =
-      *std::max_element(totals.begin(), totals.begin() + Raw(Behavior::kPurchase) + 1);
-  size_t goal = Raw(Behavior::kPurchase);
-  while (totals[goal] < std::min(kEnough, commonest)) --goal;
-  return static_cast<Behavior>(goal);
-}
-
 }  // namespace longtail

@@ -37,7 +37,4 @@ DerivedWeights DeriveWeights(const Histories& histories);
 
 PerBehavior<bool> UsedBehaviors(const Histories& histories);
 
-// What lists aim for: the strongest behaviour with enough events to learn from.
-Behavior Goal(const PerBehavior<uint64_t>& totals);
-
 }  // namespace longtail

@@ -1,5 +1,6 @@
 #include "core/ranking/model.h"
 
+#include "core/base/kernels.h"
 #include "core/ranking/signals.h"
 
 namespace longtail {
@@ -16,6 +17,17 @@ std::vector<float> Model::Rank(const Retrieval& retrieval, std::span<const ItemI
   for (size_t c = 0; c < scores.size(); ++c) {
     scores[c] += retrieval.Own(candidates[c]) == nullptr ? kNovelty : 0;
   }
+  return scores;
+}
+
+std::vector<float> Model::PersonalPart(const Retrieval& retrieval,
+                                       std::span<const ItemIndex> candidates,
+                                       std::span<const ItemTally> tallies) const {
+  const Blend& chosen = blend ? *blend : Blend::Prior();
+  Matrix signals = ComputeSignals(retrieval, candidates, tallies);
+  std::vector<float> scores = chosen.Score(signals);
+  ClearPersonalSignals(signals);
+  AddScaled(-1, chosen.Score(signals), scores);
   return scores;
 }
 

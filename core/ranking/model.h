@@ -17,6 +17,10 @@ struct Model {
   std::vector<float> Rank(const Retrieval& retrieval, std::span<const ItemIndex> candidates,
                           std::span<const ItemTally> tallies) const;
 
+  // The part of that which comes from the user's own history.
+  std::vector<float> PersonalPart(const Retrieval& retrieval, std::span<const ItemIndex> candidates,
+                                  std::span<const ItemTally> tallies) const;
+
   Sources sources;
   std::optional<Blend> blend;    // Until one is fitted, the prior stands in.
   uint64_t fitted_actions = 0;   // The tenant's count of actions when it was last trained afresh.

@@ -135,4 +135,11 @@ Matrix ComputeSignals(const Retrieval& retrieval, std::span<const ItemIndex> can
   return signals;
 }
 
+void ClearPersonalSignals(Matrix& signals) {
+  for (size_t c = 0; c < signals.rows(); ++c) {
+    std::ranges::fill(signals[c].subspan(kOwnViews, kItemViews - kOwnViews), 0.0F);
+    signals[c][kTraitAffinity] = 0;
+  }
+}
+
 }  // namespace longtail

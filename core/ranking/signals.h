@@ -73,4 +73,7 @@ inline constexpr uint32_t kSignalsVersion = 1;
 Matrix ComputeSignals(const Retrieval& retrieval, std::span<const ItemIndex> candidates,
                       std::span<const ItemTally> tallies);
 
+// Leaves each row as it would be if the user's history had nothing to do with the item.
+void ClearPersonalSignals(Matrix& signals);
+
 }  // namespace longtail

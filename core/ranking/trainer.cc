@@ -127,12 +127,13 @@ Preferences Trainer::Survey(const Histories& log, const Inventory& inventory) {
   sources.goal = inventory.GoalFor(log);
   sources.browses = TotalInterest(log) > 2 * log.totals()[Raw(sources.goal)];
   Preferences preferences;
-  auto trends = std::make_shared<Trends>(log.items());
+  auto trends = std::make_shared<Trends>(log);
+  const Behavior consuming = std::max(sources.goal, Consuming(log));
   for (uint32_t user = 0; user < log.users(); ++user) {
     const Profile profile = Summarize(log.Of(UserIndex{user}), sources.confidence, log.timeline(),
                                       log.timeline().latest());
     preferences.Append(profile);
-    trends->Add(profile, sources.goal);
+    trends->Add(profile, sources.goal, consuming);
   }
   trends->Finish(log, sources.goal);
   sources.trends = std::move(trends);

@@ -4,6 +4,7 @@
 
 #include "core/base/rows.h"
 #include "core/embedding/ebprc.h"
+#include "core/history/goal.h"
 #include "core/history/histories.h"
 #include "core/ranking/blend_fit.h"
 #include "core/ranking/holdout.h"
@@ -13,7 +14,7 @@ namespace longtail {
 
 // What training needs of the catalogue and the settings.
 struct Inventory {
-  Behavior GoalFor(const Histories& log) const { return goal.value_or(Goal(log.totals())); }
+  Behavior GoalFor(const Histories& log) const { return goal.value_or(Goal(log)); }
 
   std::optional<Behavior> goal;
   Rows<uint64_t> traits;             // A row of TraitHashes for each item.

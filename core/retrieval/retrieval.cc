@@ -168,6 +168,16 @@ float Retrieval::EmbeddingScore(ItemIndex item) const {
   return Raw(item) < vectors.rows() ? Dot(vector_, vectors[Raw(item)]) : 0;
 }
 
+bool Retrieval::Suits(ItemIndex item) const {
+  const Traits& traits = *sources_.traits;
+  // The model takes in a new item within moments, and until then nothing speaks against it.
+  if (scratch_.tasted.empty() || !traits.Covers(item)) return true;
+  float usual = 0;
+  for (const uint32_t trait : traits.Of(item)) usual += traits[trait].share * traits[trait].rarity;
+  // The allowance is for rounding, where nobody has touched these traits.
+  return TraitAffinity(item) + 1e-4F >= usual;
+}
+
 float Retrieval::TraitAffinity(ItemIndex item) const {
   float sum = 0;
   for (const uint32_t trait : sources_.traits->Of(item)) sum += scratch_.tastes[trait];

@@ -40,6 +40,8 @@ class Retrieval {
   void PrefetchEmbedding(ItemIndex item) const;
   float EmbeddingScore(ItemIndex item) const;
   float TraitAffinity(ItemIndex item) const;
+  // Whether the user likes its traits at least as much as people do at large, as far as is known.
+  bool Suits(ItemIndex item) const;
 
   const Sources& sources() const { return sources_; }
   const Profile& profile() const { return profile_; }

@@ -12,7 +12,6 @@
 namespace longtail {
 namespace {
 
-constexpr size_t kHashesPerItem = 64;
 constexpr size_t kTraitsPerItem = 12;
 constexpr size_t kHottestLeaders = 12;
 constexpr size_t kNewestLeaders = 4;
@@ -29,7 +28,7 @@ void AddWords(const std::string& text, uint64_t name, std::vector<uint64_t>& has
 
 }  // namespace
 
-std::vector<uint64_t> TraitHashes(const Attributes& attributes) {
+std::vector<uint64_t> TraitHashes(const Attributes& attributes, size_t most) {
   std::vector<uint64_t> hashes;
   for (const Attribute& attribute : attributes) {
     const uint64_t name = StableHash(attribute.name);
@@ -45,7 +44,7 @@ std::vector<uint64_t> TraitHashes(const Attributes& attributes) {
       hashes.push_back(Mix(name + (std::get<bool>(attribute.value) ? 1 : 0)));
     }
   }
-  hashes.resize(std::min(hashes.size(), kHashesPerItem));
+  hashes.resize(std::min(hashes.size(), most));
   std::ranges::sort(hashes);
   hashes.erase(std::ranges::unique(hashes).begin(), hashes.end());
   return hashes;
@@ -117,6 +116,7 @@ void Traits::FindLeaders(const Trends& trends, const ItemSet& current,
       }
     }
     traits_[trait].appeal = interest / static_cast<float>(members[trait].size() + 1);
+    traits_[trait].share = (interest - mean) / static_cast<float>(trends.interest() + 1);
     for (const ScoredItem& hot : std::move(hottest).Take()) leaders.push_back(hot.item);
     leaders_.Append(leaders);
   }

@@ -13,8 +13,8 @@
 namespace longtail {
 
 // An item's traits are what it can have in common with others: a string or boolean value, a word of
-// a longer text, or a number's order of magnitude. Returns their stable hashes.
-std::vector<uint64_t> TraitHashes(const Attributes& attributes);
+// a longer text, or a number's order of magnitude. Returns up to `most` stable hashes.
+std::vector<uint64_t> TraitHashes(const Attributes& attributes, size_t most = 64);
 
 // The traits that several items share. Immutable.
 class Traits {
@@ -22,6 +22,7 @@ class Traits {
   struct Trait {
     float rarity = 0;  // ln(items / items that have it).
     float appeal = 0;  // How many people its items have drawn, on average.
+    float share = 0;   // Of all interest, that its items have drawn.
   };
 
   Traits() = default;
@@ -38,6 +39,8 @@ class Traits {
   std::span<const ItemIndex> Leaders(uint32_t trait) const { return leaders_[trait]; }
 
   size_t size() const { return traits_.size(); }
+  // Whether the item was in the catalogue when these were worked out.
+  bool Covers(ItemIndex item) const { return Raw(item) < of_item_.size(); }
 
  private:
   void FindLeaders(const Trends& trends, const ItemSet& current,

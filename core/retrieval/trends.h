@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <span>
 #include <vector>
 
@@ -20,17 +21,19 @@ struct Trend {
   uint32_t interest = 0;  // Its tally when this was worked out.
 
   float Heat() const {
-    return (4 * hour) + (2 * day) + fortnight + (0.05F * static_cast<float>(interest));
+    return (4 * hour) + (2 * day) + fortnight + (0.1F * std::log1p(static_cast<float>(interest)));
   }
 };
 
 // Every item's trend at one moment. Immutable once finished.
 class Trends {
  public:
-  explicit Trends(size_t items = 0) : trends_(items) {}
+  Trends() = default;
+  explicit Trends(const Histories& histories);
 
   // Call for each user's profile, and then Finish.
-  void Add(const Profile& profile, Behavior goal);
+  // `consuming` is the behaviour whose repeats `people_repeat` counts.
+  void Add(const Profile& profile, Behavior goal, Behavior consuming);
   void Finish(const Histories& histories, Behavior goal);
 
   const Trend& operator[](ItemIndex item) const {
@@ -41,21 +44,25 @@ class Trends {
   size_t size() const { return trends_.size(); }
   uint64_t interest() const { return interest_; }
 
-  // Whether people often reach the goal again with an item on a later day.
+  // Whether people often consume an item again on a later day.
   bool people_repeat() const;
 
  private:
+  // Weeks with no events, which ages on the timeline leave out.
+  struct Gap {
+    float age = 0;   // Of its end.
+    float days = 0;  // That it counts for.
+  };
+
   void Touch(ItemIndex item, float first_age, float last_age);
 
+  std::vector<Gap> gaps_;
   std::vector<Trend> trends_;
   std::vector<ItemIndex> order_;
   uint64_t interest_ = 0;
   uint64_t reached_ = 0;
   uint64_t repeated_ = 0;
 };
-
-// The sum of all items' Interest.
-uint64_t TotalInterest(const Histories& histories);
 
 // How often the user came back, on another day, to reach the goal with this item again.
 uint32_t Repeats(const Affinity& affinity, Behavior goal);

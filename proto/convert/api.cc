@@ -48,6 +48,32 @@ absl::StatusOr<User> Read(const v1::User& message) {
   return user;
 }
 
+absl::StatusOr<ItemUpdate> Read(const v1::ItemUpdate& message) {
+  ItemUpdate update{.id = message.item_id()};
+  ASSIGN_OR_RETURN(update.attributes,
+                   ReadAttributeChanges(message.attributes(), message.replace()));
+  if (message.has_hidden()) update.hidden = message.hidden();
+  if (message.clear_available_from()) update.available_from.emplace();
+  if (message.clear_available_until()) update.available_until.emplace();
+  if (message.has_available_from()) {
+    ASSIGN_OR_RETURN(update.available_from, ReadTime("available_from", message.available_from()));
+  }
+  if (message.has_available_until()) {
+    ASSIGN_OR_RETURN(update.available_until,
+                     ReadTime("available_until", message.available_until()));
+  }
+  RETURN_IF_ERROR(Check(update.Applied({})));
+  return update;
+}
+
+absl::StatusOr<UserUpdate> Read(const v1::UserUpdate& message) {
+  UserUpdate update{.id = message.user_id()};
+  ASSIGN_OR_RETURN(update.attributes,
+                   ReadAttributeChanges(message.attributes(), message.replace()));
+  RETURN_IF_ERROR(Check(User{update.id, update.attributes.set}));
+  return update;
+}
+
 void Write(const Visitor& visitor, const Action& action, const Catalog& catalog,
            v1::Event& message) {
   // The shortest decimal that gives the float back, so that 2.55 does not come out as 2.5499999523.

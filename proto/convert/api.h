@@ -15,6 +15,8 @@ absl::StatusOr<std::string> ReadTenant(const std::string& name);
 absl::StatusOr<Event> Read(const v1::Event& message, const TenantSettings& tenant, Micros now);
 absl::StatusOr<Item> Read(const v1::Item& message);
 absl::StatusOr<User> Read(const v1::User& message);
+absl::StatusOr<ItemUpdate> Read(const v1::ItemUpdate& message);
+absl::StatusOr<UserUpdate> Read(const v1::UserUpdate& message);
 
 void Write(const Event& event, v1::Event& message);
 void Write(const Visitor& visitor, const Action& action, const Catalog& catalog,

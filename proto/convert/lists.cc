@@ -117,6 +117,7 @@ void Write(const Query& query, v1::RecommendRequest& request) {
 void Write(const Query& query, const Decision& decision, v1::RecommendResponse& response) {
   response.set_recommendation_id(decision.id);
   response.set_variant(decision.variant);
+  response.mutable_warnings()->Assign(decision.warnings.begin(), decision.warnings.end());
   response.set_next_page_token(NextPageToken(query, decision));
   for (size_t position = 0; position < decision.slots.size(); ++position) {
     const Slot& slot = decision.slots[position];
@@ -133,7 +134,7 @@ void Write(const Query& query, const Decision& decision, v1::RecommendResponse& 
 void Write(const KeptDecision& kept, const Catalog& catalog, v1::Decision& message) {
   const Decision& decision = kept.decision;
   message.set_recommendation_id(decision.id);
-  WriteTime(kept.round.time, *message.mutable_time());
+  WriteTime(kept.served, *message.mutable_time());
   message.set_user_id(decision.visitor.user_id);
   message.set_session_id(decision.visitor.session_id);
   message.set_scenario(decision.scenario);
@@ -142,14 +143,19 @@ void Write(const KeptDecision& kept, const Catalog& catalog, v1::Decision& messa
   WriteAttributes(decision.context, *message.mutable_context());
   for (size_t position = 0; position < decision.slots.size(); ++position) {
     v1::Decision::Slot& slot = *message.add_items();
-    const auto credit = kept.CreditBefore(position, UINT64_MAX);
+    const KeptDecision::Earnings earnings = kept.EarningsBefore(position, UINT64_MAX);
     slot.set_item_id(decision.slots[position].item_id);
     slot.set_score(decision.slots[position].score);
     slot.set_propensity(decision.slots[position].propensity);
-    slot.set_reward(credit ? credit->reward : 0);
-    slot.set_unseen(decision.counts_on_impression && !credit);
+    slot.set_reward(earnings.total.value_or(0));
+    slot.set_unseen(decision.counts_on_impression && !earnings.first);
   }
   for (const ItemIndex item : decision.shortlist) message.add_shortlist(catalog[item].item.id);
+  for (const Item& item : decision.candidates) {
+    v1::Candidate& candidate = *message.add_candidates();
+    candidate.set_item_id(item.id);
+    WriteAttributes(item.attributes, *candidate.mutable_attributes());
+  }
 }
 
 }  // namespace longtail

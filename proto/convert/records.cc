@@ -22,6 +22,7 @@ void Pack(const Decision& decision, stored::Decision& out) {
   out.set_cluster(decision.cluster);
   out.set_counts_on_impression(decision.counts_on_impression);
   out.set_tenant_born(decision.tenant_born);
+  PackAll(decision.candidates, out.mutable_candidates());
 }
 
 Decision Unpack(const stored::Decision& in) {
@@ -38,7 +39,8 @@ Decision Unpack(const stored::Decision& in) {
                     .variant = in.variant(),
                     .cluster = in.cluster(),
                     .counts_on_impression = in.counts_on_impression(),
-                    .tenant_born = in.tenant_born()};
+                    .tenant_born = in.tenant_born(),
+                    .candidates = UnpackAll(in.candidates())};
   for (const uint32_t item : in.shortlist()) decision.shortlist.push_back(ItemIndex{item});
   return decision;
 }
@@ -59,6 +61,15 @@ struct ChangePacker {
   void operator()(const Decision& decision) const { Pack(decision, *out->mutable_decision()); }
   void operator()(const ItemUpserts& upserts) const {
     PackAll(upserts.items, out->mutable_item_upserts()->mutable_items());
+  }
+  void operator()(const ItemUpdates& updates) const {
+    PackAll(updates.items, out->mutable_item_updates()->mutable_items());
+  }
+  void operator()(const UserUpdates& updates) const {
+    PackAll(updates.users, out->mutable_user_updates()->mutable_users());
+  }
+  void operator()(const ScenarioDeletion& deletion) const {
+    out->mutable_scenario_deletion()->set_scenario(deletion.scenario);
   }
   void operator()(const ItemDeletions& deletions) const {
     out->mutable_item_deletions()->mutable_item_ids()->Assign(deletions.item_ids.begin(),
@@ -107,6 +118,12 @@ std::optional<Change> UnpackChange(const stored::Record& in) {
       return Unpack(in.decision());
     case stored::Record::kItemUpserts:
       return ItemUpserts{UnpackAll(in.item_upserts().items())};
+    case stored::Record::kItemUpdates:
+      return ItemUpdates{UnpackAll(in.item_updates().items())};
+    case stored::Record::kUserUpdates:
+      return UserUpdates{UnpackAll(in.user_updates().users())};
+    case stored::Record::kScenarioDeletion:
+      return ScenarioDeletion{in.scenario_deletion().scenario()};
     case stored::Record::kItemDeletions: {
       const stored::ItemDeletions& deletions = in.item_deletions();
       return ItemDeletions{{deletions.item_ids().begin(), deletions.item_ids().end()},
@@ -221,11 +238,13 @@ void Pack(const Showing& showing, stored::Showing& out) {
   out.set_factor(showing.factor);
   out.set_trait_factor(showing.trait_factor);
   out.mutable_traits()->Assign(showing.traits.begin(), showing.traits.end());
+  out.set_personal(showing.personal);
 }
 
 Showing Unpack(const stored::Showing& in) {
   return {ItemIndex{in.item()}, in.log_share(),    in.expected(),
-          in.factor(),          in.trait_factor(), {in.traits().begin(), in.traits().end()}};
+          in.factor(),          in.trait_factor(), {in.traits().begin(), in.traits().end()},
+          in.personal()};
 }
 
 void Pack(const Round& round, stored::Round& out) {
@@ -247,10 +266,11 @@ void Pack(const KeptDecision& kept, stored::KeptDecision& out) {
   Pack(kept.decision, *out.mutable_decision());
   PackWithoutList(kept.round, *out.mutable_round());
   out.set_teaches(kept.teaches);
+  out.set_served(kept.served);
   for (const KeptDecision::Credit& credit : kept.credits) {
     stored::KeptDecision::Credit& packed = *out.add_credits();
     packed.set_position(credit.position);
-    packed.set_reward(credit.reward);
+    if (credit.total) packed.set_total(*credit.total);
     packed.set_serial(credit.serial);
     packed.set_reached(credit.reached);
     packed.set_held(credit.held);
@@ -260,9 +280,16 @@ void Pack(const KeptDecision& kept, stored::KeptDecision& out) {
 KeptDecision Unpack(const stored::KeptDecision& in) {
   KeptDecision kept{
       .decision = Unpack(in.decision()), .round = Unpack(in.round()), .teaches = in.teaches()};
+  kept.served = in.has_served() ? in.served() : kept.round.time;
   for (const auto& credit : in.credits()) {
+    std::optional<float> total;
+    if (credit.has_total()) total = credit.total();
+    if (!in.has_served()) {
+      total = kept.EarningsBefore(credit.position(), UINT64_MAX).total;
+      if (credit.reward() > total.value_or(0)) total = credit.reward();
+    }
     kept.credits.push_back(
-        {credit.position(), credit.reward(), credit.serial(), credit.reached(), credit.held()});
+        {credit.position(), total, credit.serial(), credit.reached(), credit.held()});
   }
   for (const Slot& slot : kept.decision.slots) kept.round.list.push_back(slot.showing);
   return kept;
@@ -271,6 +298,7 @@ KeptDecision Unpack(const stored::KeptDecision& in) {
 void Pack(const Record& record, stored::Record& out) {
   out.set_tenant(record.tenant);
   out.set_time(record.time);
+  out.set_ahead(record.ahead);
   std::visit(ChangePacker{&out}, record.change);
 }
 
@@ -278,7 +306,7 @@ absl::StatusOr<Record> Unpack(const stored::Record& in) {
   std::optional<Change> change = UnpackChange(in);
   if (!change)
     return absl::FailedPreconditionError("it holds a kind of change that a newer release wrote");
-  return Record{in.tenant(), *std::move(change), in.time()};
+  return Record{in.tenant(), *std::move(change), in.time(), std::nullopt, in.ahead()};
 }
 
 }  // namespace longtail

@@ -1,5 +1,7 @@
 #include "proto/convert/scenario_state.h"
 
+#include <ranges>
+
 namespace longtail {
 namespace {
 
@@ -116,6 +118,25 @@ Cohort UnpackCohort(const stored::Cohort& in) {
   return cohort;
 }
 
+void PackSightings(const FeatureSpace::Sightings& sightings, stored::Sightings& out) {
+  for (const auto& [hash, count] : sightings.counts) {
+    out.add_hashes(hash);
+    out.add_times(count.times);
+    out.add_visitors(count.visitors);
+    out.add_last_visitors(count.last_visitor);
+  }
+  out.set_contexts(sightings.contexts);
+}
+
+FeatureSpace::Sightings UnpackSightings(const stored::Sightings& in) {
+  FeatureSpace::Sightings sightings{.contexts = in.contexts()};
+  for (const auto [hash, times, visitors, last_visitor] :
+       std::views::zip(in.hashes(), in.times(), in.visitors(), in.last_visitors())) {
+    sightings.counts[hash] = {times, visitors, last_visitor};
+  }
+  return sightings;
+}
+
 void PackBandit(const Bandit& bandit, stored::ScenarioStart& out) {
   for (const FeatureSpace::Feature& feature : bandit.features.features()) {
     stored::Feature& packed = *out.add_features();
@@ -129,6 +150,10 @@ void PackBandit(const Bandit& bandit, stored::ScenarioStart& out) {
   PackEvidence(bandit.common.evidence(), *out.mutable_common());
   PackArms(bandit.arms.state(), *out.mutable_arms());
   PackArms(bandit.trait_arms.state(), *out.mutable_trait_arms());
+  PackSightings(bandit.features.sightings(), *out.mutable_sightings());
+  out.set_personal_weight(bandit.personal.estimate);
+  out.set_personal_information(bandit.personal.information);
+  out.set_has_penalties(bandit.has_penalties);
   out.set_unanswered(bandit.unanswered);
   out.set_squared_errors(bandit.squared_errors);
   out.set_expectation(bandit.expectation);
@@ -147,6 +172,9 @@ void RestoreBandit(const stored::ScenarioStart& in, Bandit& bandit) {
   bandit.common = Arm(Bandit::kCommonPrior, UnpackEvidence(in.common()));
   bandit.arms.Restore(UnpackArms(in.arms()));
   bandit.trait_arms.Restore(UnpackArms(in.trait_arms()));
+  bandit.features.sightings() = UnpackSightings(in.sightings());
+  if (in.has_personal_weight()) bandit.personal = {in.personal_weight(), in.personal_information()};
+  bandit.has_penalties = in.has_penalties();
   bandit.unanswered = in.unanswered();
   bandit.squared_errors = in.squared_errors();
   bandit.expectation = in.expectation();
@@ -162,6 +190,7 @@ void Pack(const Scenario& scenario, stored::ScenarioStart& out) {
   out.set_rewarded_impressions(scenario.rewarded_impressions);
   out.set_reward(scenario.reward);
   PackBudget(scenario.budget, *out.mutable_budget());
+  out.set_born(scenario.born);
   out.set_experiment_start(scenario.experiment_start);
   for (const Cohort& cohort : scenario.cohorts) PackCohort(cohort, *out.add_cohorts());
   out.mutable_visitor_requests()->Assign(scenario.fair_share.requests.begin(),
@@ -182,6 +211,7 @@ void Restore(const stored::ScenarioStart& in, Scenario& scenario) {
   scenario.rewarded_impressions = in.rewarded_impressions();
   scenario.reward = in.reward();
   scenario.budget = UnpackBudget(in.budget());
+  scenario.born = in.born();
   scenario.experiment_start = in.experiment_start();
   for (const stored::Cohort& cohort : in.cohorts()) {
     scenario.cohorts.push_back(UnpackCohort(cohort));

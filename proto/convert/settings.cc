@@ -25,6 +25,9 @@ absl::StatusOr<ScenarioSettings> ReadScenario(const v1::ScenarioSettings& messag
   ASSIGN_OR_RETURN(settings.policy, ReadChoice<Policy>("policy", message.policy(), kPolicyNames));
   ASSIGN_OR_RETURN(settings.similarity,
                    ReadChoice<Similarity>("similarity", message.similarity(), kSimilarityNames));
+  ASSIGN_OR_RETURN(settings.reward_aggregation,
+                   ReadChoice<Aggregation>("reward_aggregation", message.reward_aggregation(),
+                                           kAggregationNames));
   if (message.has_budget()) settings.budget = message.budget();
   if (message.has_attribution_window()) {
     settings.attribution_window = ReadDuration(message.attribution_window());
@@ -70,6 +73,9 @@ absl::StatusOr<TenantUpdate> Read(const v1::TenantSettings& message) {
     ASSIGN_OR_RETURN(update.settings.goal,
                      ReadChoice<Behavior>("goal", message.goal(), kBehaviorNames));
   }
+  ASSIGN_OR_RETURN(
+      update.settings.unlisted_items,
+      ReadChoice<Unlisted>("unlisted_items", message.unlisted_items(), kUnlistedNames));
   for (const auto& [name, given] : message.behaviors()) {
     TenantSettings::CustomBehavior& behavior = update.settings.behaviors[name];
     ASSIGN_OR_RETURN(behavior.like,
@@ -100,6 +106,10 @@ void Write(const ScenarioSettings& settings, v1::ScenarioSettings& message) {
     message.set_similarity(
         std::string(kSimilarityNames[static_cast<size_t>(*settings.similarity)]));
   }
+  if (settings.reward_aggregation) {
+    message.set_reward_aggregation(
+        std::string(kAggregationNames[std::to_underlying(*settings.reward_aggregation)]));
+  }
   if (settings.around_cart) message.set_around_cart(*settings.around_cart);
   for (const Variant& variant : settings.variants.value_or(std::vector<Variant>())) {
     v1::Variant& out = *message.mutable_experiment()->add_variants();
@@ -112,6 +122,7 @@ void Write(const ScenarioSettings& settings, v1::ScenarioSettings& message) {
 
 void Write(const TenantSettings& settings, v1::TenantSettings& message) {
   message.set_goal(std::string(settings.goal ? Name(*settings.goal) : kAutomatic));
+  message.set_unlisted_items(std::string(Name(settings.unlisted_items.value_or(Unlisted::kAuto))));
   for (const auto& [name, behavior] : settings.behaviors) {
     v1::TenantSettings::Behavior& out = (*message.mutable_behaviors())[name];
     out.set_like(std::string(Name(behavior.like)));

@@ -31,6 +31,7 @@ void PackCounters(const Counters& counters, stored::TenantStart& out) {
   out.set_unmatched_rewards(counters.unmatched_rewards);
   out.set_last_decision(counters.last_decision);
   out.set_born(counters.born);
+  out.set_ahead(counters.ahead);
 }
 
 void PackCatalog(const Catalog& catalog, const Idleness& idleness, const NextPart& next) {
@@ -39,6 +40,8 @@ void PackCatalog(const Catalog& catalog, const Idleness& idleness, const NextPar
     Pack(catalog[ItemIndex{item}].item, *entry.mutable_item());
     entry.set_standing(static_cast<uint32_t>(catalog[ItemIndex{item}].standing));
     entry.set_written(catalog[ItemIndex{item}].written);
+    entry.set_upserted(catalog[ItemIndex{item}].upserted);
+    entry.set_new_until(catalog[ItemIndex{item}].new_until);
     entry.set_idle_days(idleness.Of(ItemIndex{item}));
   }
 }
@@ -49,6 +52,7 @@ void PackPeople(const Users& users, const Histories& histories, const Exposure& 
     const UserIndex user{index};
     stored::UserEntry& entry = *next().mutable_user();
     entry.set_key(users.Key(user));
+    entry.set_crowd(users.IsMarkedCrowd(user));
     entry.set_idle_days(idleness.Of(entry.key()));
     PackAll(users.AttributesOf(user), entry.mutable_attributes());
     PackActions(histories.Of(user), *entry.mutable_history());
@@ -64,6 +68,7 @@ void PackPeople(const Users& users, const Histories& histories, const Exposure& 
     packed.set_digest(digest.data(), digest.size());
     packed.set_time(tombstone.time);
     packed.set_lifted(tombstone.lifted);
+    packed.set_ahead(tombstone.ahead);
   }
   stored::Crowd& crowd = *next().mutable_crowd();
   PackActions(histories.anonymous(), *crowd.mutable_anonymous());

@@ -63,6 +63,8 @@ void WriteStats(const Tenant& tenant, v1::GetStatsResponse& stats) {
       Signed(counters.unmatched_rewards + tenant.waiting.Read()->named.by_serial().size()));
   stats.set_untrained_events(Signed(counters.actions - model->learned_actions));
   stats.set_goal(std::string(Name(model->sources.goal)));
+  stats.set_unlisted_items(std::string(
+      Name(tenant.catalog.Read()->hides_unlisted() ? Unlisted::kHide : Unlisted::kShow)));
   stats.set_people_repeat(model->sources.trends->people_repeat());
   const PerBehavior<bool> used = UsedBehaviors(*tenant.histories.Read());
   for (size_t b = 0; b < kBehaviors; ++b) {

@@ -12,6 +12,9 @@ void Pack(const ScenarioSettings& settings, stored::ScenarioSettings& out) {
   if (settings.allow_repeats) out.set_allow_repeats(*settings.allow_repeats);
   if (settings.similarity) out.set_similarity(static_cast<uint32_t>(*settings.similarity));
   if (settings.around_cart) out.set_around_cart(*settings.around_cart);
+  if (settings.reward_aggregation) {
+    out.set_reward_aggregation(std::to_underlying(*settings.reward_aggregation));
+  }
   out.mutable_rewards()->insert(settings.rewards.begin(), settings.rewards.end());
   if (!settings.variants) return;
   out.set_sets_variants(true);
@@ -35,6 +38,9 @@ ScenarioSettings Unpack(const stored::ScenarioSettings& in) {
   if (in.has_allow_repeats()) settings.allow_repeats = in.allow_repeats();
   if (in.has_similarity()) settings.similarity = static_cast<Similarity>(in.similarity());
   if (in.has_around_cart()) settings.around_cart = in.around_cart();
+  if (in.has_reward_aggregation()) {
+    settings.reward_aggregation = static_cast<Aggregation>(in.reward_aggregation());
+  }
   if (!in.sets_variants()) return settings;
   std::vector<Variant>& variants = settings.variants.emplace();
   for (const stored::Variant& packed : in.variants()) {
@@ -47,6 +53,7 @@ ScenarioSettings Unpack(const stored::ScenarioSettings& in) {
 
 void Pack(const TenantSettings& settings, stored::TenantSettings& out) {
   if (settings.goal) out.set_goal(Raw(*settings.goal));
+  if (settings.unlisted_items) out.set_unlisted_items(std::to_underlying(*settings.unlisted_items));
   for (const auto& [name, behavior] : settings.behaviors) {
     stored::CustomBehavior& packed = (*out.mutable_behaviors())[name];
     packed.set_like(Raw(behavior.like));
@@ -57,6 +64,7 @@ void Pack(const TenantSettings& settings, stored::TenantSettings& out) {
 TenantSettings Unpack(const stored::TenantSettings& in) {
   TenantSettings settings;
   if (in.has_goal()) settings.goal = static_cast<Behavior>(in.goal());
+  if (in.has_unlisted_items()) settings.unlisted_items = static_cast<Unlisted>(in.unlisted_items());
   for (const auto& [name, packed] : in.behaviors()) {
     settings.behaviors[name] = {
         static_cast<Behavior>(packed.like()),

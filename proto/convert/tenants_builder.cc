@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "core/engine/fold.h"
+#include "core/engine/fold_items.h"
 #include "core/ranking/signals.h"
 #include "proto/convert/scenario_state.h"
 
@@ -52,8 +52,8 @@ absl::Status TenantsBuilder::Add(const stored::Part& part) {
     case stored::Part::kTombstone: {
       std::array<char, 16> digest{};
       Fill(part.tombstone().digest(), digest);
-      tenant_->users.Write()->tombstones()[digest] = {part.tombstone().time(),
-                                                      part.tombstone().lifted()};
+      tenant_->users.Write()->tombstones()[digest] = {
+          part.tombstone().time(), part.tombstone().lifted(), part.tombstone().ahead()};
       break;
     }
     case stored::Part::kTiredVisitor:
@@ -68,6 +68,8 @@ absl::Status TenantsBuilder::Add(const stored::Part& part) {
     }
     case stored::Part::kCrowd:
       AddCrowd(part.crowd());
+      RecountListing(*tenant_);
+      SettleUnlisted(*tenant_, time_);
       break;
     case stored::Part::kScenario: {
       ASSIGN_OR_RETURN(scenario_, tenant_->scenarios.FindOrAdd("scenario", part.scenario().name()));
@@ -99,14 +101,17 @@ absl::Status TenantsBuilder::StartTenant(const stored::TenantStart& in) {
                                 .actions = in.actions(),
                                 .unmatched_rewards = in.unmatched_rewards(),
                                 .last_decision = in.last_decision(),
-                                .born = in.born()};
+                                .born = in.born(),
+                                .ahead = in.ahead()};
   *tenant_->settings.Write() = Unpack(in.settings());
   return absl::OkStatus();
 }
 
 void TenantsBuilder::AddItem(const stored::CatalogEntry& in) {
-  const ItemIndex item = PutItem(
-      *tenant_, {Unpack(in.item()), static_cast<Standing>(in.standing()), in.written()}, time_);
+  Catalog::Entry entry{Unpack(in.item()), static_cast<Standing>(in.standing()), in.written(),
+                       in.upserted(), in.new_until()};
+  if (!in.has_upserted()) entry.upserted = entry.item != Item{entry.item.id};
+  const ItemIndex item = PutItem(*tenant_, std::move(entry), time_);
   tenant_->idleness.Write()->Set(item, in.idle_days());
 }
 
@@ -129,6 +134,7 @@ void TenantsBuilder::AddUser(const stored::UserEntry& in) {
   tenant_->idleness.Write()->Set(in.key(), in.idle_days());
   const auto users = tenant_->users.Write();
   const UserIndex user = users->Intern(in.key());
+  if (in.crowd()) users->MarkCrowd(user);
   users->SetAttributes(user, UnpackAll(in.attributes()));
   tenant_->histories.Write()->Restore(user, UnpackActions(in.history()));
 }

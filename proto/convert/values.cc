@@ -37,6 +37,22 @@ absl::Status Flatten(const std::string& name, const Value& value, bool in_list, 
   return absl::OkStatus();
 }
 
+// For values that have passed Flatten, and so are not deeply nested.
+absl::Status FindRemoved(const std::string& prefix, const google::protobuf::Struct& fields,
+                         std::vector<std::string>& removed) {
+  for (const auto& [name, value] : fields.fields()) {
+    if (value.has_struct_value()) {
+      RETURN_IF_ERROR(FindRemoved(prefix + name + ".", value.struct_value(), removed));
+    } else if (value.has_null_value() || value.has_list_value()) {
+      removed.push_back(prefix + name);
+    }
+    // A wide file can have an empty cell for each of its columns.
+    constexpr size_t kMost = 4096;
+    if (removed.size() > kMost) return Invalid("attributes has more than ", kMost, " nulls");
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 std::string OrDefault(const std::string& name) {
@@ -52,6 +68,15 @@ absl::StatusOr<Attributes> ReadAttributes(std::string_view field,
   }
   std::ranges::stable_sort(attributes, {}, &Attribute::name);
   return attributes;
+}
+
+absl::StatusOr<AttributeChanges> ReadAttributeChanges(const google::protobuf::Struct& fields,
+                                                      bool replaces) {
+  AttributeChanges changes{.replaces = replaces};
+  ASSIGN_OR_RETURN(changes.set, ReadAttributes("attributes", fields));
+  if (!replaces) RETURN_IF_ERROR(FindRemoved("", fields, changes.removed));
+  std::ranges::sort(changes.removed);
+  return changes;
 }
 
 void WriteAttributes(const Attributes& attributes, google::protobuf::Struct& fields) {

@@ -29,6 +29,9 @@ absl::StatusOr<std::optional<Enum>> ReadChoice(std::string_view field, const std
 // Flattens objects into dotted names, and lists into several values of one name.
 absl::StatusOr<Attributes> ReadAttributes(std::string_view field,
                                           const google::protobuf::Struct& fields);
+// The same for an update, in which a null or an empty list removes.
+absl::StatusOr<AttributeChanges> ReadAttributeChanges(const google::protobuf::Struct& fields,
+                                                      bool replaces);
 void WriteAttributes(const Attributes& attributes, google::protobuf::Struct& fields);
 
 absl::StatusOr<Micros> ReadTime(std::string_view field, const google::protobuf::Timestamp& time);

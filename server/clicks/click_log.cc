@@ -71,6 +71,8 @@ absl::StatusOr<std::unique_ptr<ClickLog>> ClickLog::Open(Options options) {
   ASSIGN_OR_RETURN(log->sender_, kafka::Sender::Open(options.access));
   // A crashed member's partitions wait this long for another, unless the user says otherwise.
   options.access.properties.emplace("session.timeout.ms", "10000");
+  // A member waits in one request while its group rebalances.
+  options.access.properties.emplace("socket.timeout.ms", "60000");
   ASSIGN_OR_RETURN(log->consumer_,
                    options.access.Open(RD_KAFKA_CONSUMER, {{"group.id", options.group},
                                                            {"auto.offset.reset", "earliest"}}));
@@ -89,7 +91,11 @@ void ClickLog::Start(Node& node) {
 void ClickLog::Run(Node& node, const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     const std::vector<kafka::Message> batch = Gather();
-    if (batch.empty()) continue;
+    if (batch.empty()) {
+      const absl::Status login = sender_->CheckLogin();
+      if (!login.ok()) spdlog::warn("the click log: {}", std::string(login.message()));
+      continue;
+    }
     Rejects rejects;
     if (!Insist(stop, [&] { return Deliver(node, batch, rejects); }) ||
         !Insist(stop, [&] { return SetAside(rejects); })) {

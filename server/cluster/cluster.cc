@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "absl/strings/numbers.h"
 #include "core/base/clock.h"
 #include "core/base/hash.h"
 #include "core/base/unique.h"
@@ -11,12 +12,9 @@ namespace longtail {
 namespace {
 
 absl::Status CheckSettings(const std::string& topic, kafka::Properties settings) {
-  for (const auto& [name, needed] :
-       {std::pair{"cleanup.policy", "delete"}, {"unclean.leader.election.enable", "false"}}) {
-    if (settings.contains(name) && settings[name] != needed) {
-      return absl::FailedPreconditionError(absl::StrCat("the topic ", topic, " needs ", name, "=",
-                                                        needed, ", or it could lose records"));
-    }
+  if (settings.contains("cleanup.policy") && settings["cleanup.policy"] != "delete") {
+    return absl::FailedPreconditionError(absl::StrCat(
+        "the topic ", topic, " needs cleanup.policy=delete, or it could lose records"));
   }
   if (settings["min.insync.replicas"] == "1") {
     spdlog::warn("the topic {} takes writes that only one broker has; losing its disk loses them",
@@ -44,12 +42,20 @@ absl::StatusOr<std::unique_ptr<Cluster>> Cluster::Open(kafka::Access access, std
 }
 
 absl::Status Cluster::Prepare() {
+  absl::Status status = PrepareTopics();
+  if (!status.ok()) RETURN_IF_ERROR(sender_->CheckLogin());
+  return status;
+}
+
+absl::Status Cluster::PrepareTopics() {
+  // The brokers' clock is the cluster's. The second is set only where their default is unsafe.
+  const kafka::Properties::value_type broker_time = {"message.timestamp.type", "LogAppendTime"};
+  const kafka::Properties needed = {broker_time, {"unclean.leader.election.enable", "false"}};
   const auto millis = [](Micros duration) { return absl::StrCat(duration / 1000); };
   ASSIGN_OR_RETURN(const int partitions,
                    kafka::EnsureTopic(consumer_.get(), topic_,
                                       {{"cleanup.policy", "delete"},
-                                       {"unclean.leader.election.enable", "false"},
-                                       {"max.message.bytes", absl::StrCat(kafka::kMessageBytes)},
+                                       broker_time,
                                        {"retention.ms", millis(kWeek)},
                                        {"retention.bytes", absl::StrCat(uint64_t{20} << 30)},
                                        {"segment.ms", millis(kDay)}}));
@@ -57,13 +63,19 @@ absl::Status Cluster::Prepare() {
     return absl::FailedPreconditionError(absl::StrCat(
         "the topic ", topic_, " has ", partitions, " partitions, and the log needs exactly one"));
   }
-  RETURN_IF_ERROR(
-      kafka::EnsureTopic(consumer_.get(), replicas_topic(),
-                         {{"retention.ms", millis(kHour)}, {"segment.ms", millis(kHour)}})
-          .status());
+  RETURN_IF_ERROR(kafka::EnsureTopic(
+                      consumer_.get(), replicas_topic(),
+                      {broker_time, {"retention.ms", millis(kHour)}, {"segment.ms", millis(kDay)}})
+                      .status());
   RETURN_IF_ERROR(Span().status());
-  ASSIGN_OR_RETURN(kafka::Properties settings, kafka::DescribeTopic(consumer_.get(), topic_));
-  return CheckSettings(topic_, std::move(settings));
+  RETURN_IF_ERROR(kafka::ConfigureTopic(consumer_.get(), replicas_topic(), {broker_time}).status());
+  ASSIGN_OR_RETURN(kafka::Properties settings,
+                   kafka::ConfigureTopic(consumer_.get(), topic_, needed));
+  if (size_t limit = 0; absl::SimpleAtoi(settings["max.message.bytes"], &limit)) {
+    message_bytes_ = std::min(message_bytes_, limit);
+  }
+  RETURN_IF_ERROR(CheckSettings(topic_, std::move(settings)));
+  return Announce("");
 }
 
 absl::StatusOr<kafka::Message> Cluster::ReadAt(uint64_t offset) {
@@ -94,9 +106,19 @@ absl::Status Cluster::Append(const storage::v1::Message& message) {
 }
 
 absl::Status Cluster::Announce(const std::string& address) {
-  rd_kafka_poll(sender_->client(), 0);
-  return kafka::ToStatus(
-      kafka::Produce(sender_->client(), replicas_topic(), "", address, sender_.get()));
+  RETURN_IF_ERROR(
+      Within("the topic " + replicas_topic(), sender_->Send(replicas_topic(), {{"", address}})));
+  // A Send that succeeds has taken less than the tolerance.
+  const Micros own = longtail::Now();
+  const Micros brokers = sender_->broker_time().value_or(own);
+  const bool off = std::abs(own - brokers) > kClockTolerance;
+  if (off && !clock_is_off_) {
+    spdlog::warn("this machine's clock is {} seconds off Kafka's, so Kafka's is used",
+                 (own - brokers) / kSecond);
+  }
+  clock_is_off_ = off;
+  clock_offset_ = (off ? brokers : own) - Uptime();
+  return absl::OkStatus();
 }
 
 absl::StatusOr<std::vector<std::string>> Cluster::Peers() {
@@ -107,10 +129,9 @@ absl::StatusOr<std::vector<std::string>> Cluster::Peers() {
   std::vector<std::string> peers;
   for (uint64_t i = 0; i < count; ++i) {
     ASSIGN_OR_RETURN(const kafka::Message message, Expect(reader));
-    if (Now() - (1000 * rd_kafka_message_timestamp(message.get(), nullptr)) > 10 * kMinute) {
-      continue;
-    }
     const std::string address(kafka::ValueOf(*message));
+    const Micros age = Now() - (1000 * rd_kafka_message_timestamp(message.get(), nullptr));
+    if (address.empty() || age > 10 * kMinute) continue;
     std::erase(peers, address);
     peers.insert(peers.begin(), address);
   }

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "core/base/clock.h"
 #include "longtail/storage/v1/record.pb.h"
 #include "server/kafka/topics.h"
 #include "server/store/snapshots.h"
@@ -16,6 +18,9 @@ enum class Fit : uint8_t {
   kExpired,    // The topic has let go of messages that it needs.
   kForeign,    // The topic is not the one that it was following.
 };
+
+// By how much a replica's clock may differ from the broker's, and still be used.
+inline constexpr Micros kClockTolerance = 5 * kSecond;
 
 // A cluster's two topics: its log, and the one in which replicas say where they are. These calls
 // block for up to a few seconds. One thread at a time may make them.
@@ -37,15 +42,21 @@ class Cluster {
 
   absl::Status Append(const storage::v1::Message& message);
 
+  // Says where this replica is, if it has an address yet, and compares its clock with the broker's.
   absl::Status Announce(const std::string& address);
 
   // Addresses announced in the last minutes, the latest first.
   absl::StatusOr<std::vector<std::string>> Peers();
 
+  // This machine's wall clock, unless that is seconds off the broker's. Any thread may ask.
+  Micros Now() const { return Uptime() + clock_offset_; }
+  // The most that one write to the log's topic may have.
+  size_t message_bytes() const { return message_bytes_; }
   const kafka::Access& access() const { return access_; }
   const std::string& topic() const { return topic_; }
 
  private:
+  absl::Status PrepareTopics();
   absl::StatusOr<kafka::Message> ReadAt(uint64_t offset);
   std::string replicas_topic() const { return topic_ + "-replicas"; }
 
@@ -53,6 +64,9 @@ class Cluster {
   std::string topic_;
   kafka::Client consumer_;
   std::unique_ptr<kafka::Sender> sender_;
+  size_t message_bytes_ = 1'000'000;  // Just under a broker's default.
+  std::atomic<Micros> clock_offset_ = longtail::Now() - Uptime();
+  bool clock_is_off_ = false;
 };
 
 // Tells one message from any other.

@@ -32,6 +32,7 @@ KafkaLog::KafkaLog(State& state, std::unique_ptr<Cluster> cluster)
     : state_(state),
       access_(cluster->access()),
       topic_(cluster->topic()),
+      message_bytes_(cluster->message_bytes()),
       sender_(BigEndian(FreshBits())),
       watch_(std::move(cluster), state.position()) {}
 
@@ -41,7 +42,9 @@ absl::Status KafkaLog::OpenProducer() {
     static_cast<KafkaLog*>(own)->Answer(ReadBigEndian(kafka::KeyOf(*message).substr(8)),
                                         kafka::ToStatus(message->err));
   };
-  ASSIGN_OR_RETURN(producer_, access_.Open(RD_KAFKA_PRODUCER, {}, [&](rd_kafka_conf_t* conf) {
+  // A broker's limit is on a whole batch.
+  const kafka::Properties fixed = {{"message.max.bytes", absl::StrCat(message_bytes_)}};
+  ASSIGN_OR_RETURN(producer_, access_.Open(RD_KAFKA_PRODUCER, fixed, [&](rd_kafka_conf_t* conf) {
     rd_kafka_conf_set_opaque(conf, this);
     rd_kafka_conf_set_dr_msg_cb(conf, report);
   }));
@@ -101,9 +104,16 @@ void KafkaLog::Send(stored::Message& message, Submission::Done done) {
   message.set_lineage(state_.position().lineage);
   ++sent_;
   if (done) waiters_.emplace(sent_, Waiter{Clock::now() + kPatience, std::move(done)});
-  const rd_kafka_resp_err_t error =
-      kafka::Produce(producer_.get(), topic_, sender_ + BigEndian(sent_), Seal(message));
-  if (error != RD_KAFKA_RESP_ERR_NO_ERROR) Answer(sent_, kafka::ToStatus(error));
+  const auto produce = [&](const stored::Message& part) {
+    const rd_kafka_resp_err_t error =
+        kafka::Produce(producer_.get(), topic_, sender_ + BigEndian(sent_), Seal(part));
+    if (error != RD_KAFKA_RESP_ERR_NO_ERROR) Answer(sent_, kafka::ToStatus(error));
+    return error == RD_KAFKA_RESP_ERR_NO_ERROR;
+  };
+  const size_t piece_bytes = message_bytes_ / 2;
+  std::ignore = message.ByteSizeLong() <= piece_bytes
+                    ? produce(message)
+                    : std::ranges::all_of(CutToPieces(message, piece_bytes), produce);
 }
 
 void KafkaLog::Answer(uint64_t number, absl::StatusOr<Outcome> outcome) {
@@ -124,6 +134,7 @@ bool KafkaLog::Advance() {
     health_.Write()->fatal.Update(OpenProducer());
   }
   const Watch::Verdict verdict = watch_.verdict();
+  NoteProgress(verdict);
   if (verdict.fit == Fit::kExpired) health_.Write()->fatal.Update(verdict.status);
   absl::Status settled = state_.Settle();
   if (!settled.ok() && state_.Mend().ok()) settled = absl::OkStatus();
@@ -141,8 +152,17 @@ bool KafkaLog::Advance() {
   return more;
 }
 
+void KafkaLog::NoteProgress(const Watch::Verdict& verdict) {
+  const Micros now = Uptime();
+  if (rd_kafka_outq_len(producer_.get()) == 0) sent_at_ = now;
+  if (verdict.end <= state_.position().topic_offset) read_at_ = now;
+  // A new reader asks afresh who leads the partition.
+  if (now - std::max<Micros>(read_at_, reader_opened_) > Health::kStuck / 2) reader_.reset();
+}
+
 bool KafkaLog::FoldSome() {
   if (!reader_) {
+    reader_opened_ = Uptime();
     reader_.emplace(consumer_.get(), topic_, static_cast<int64_t>(state_.position().topic_offset));
     if (wake_) reader_->OnArrival(&wake_);
   }
@@ -181,21 +201,42 @@ absl::Status KafkaLog::FoldMessage(const rd_kafka_message_t& raw) {
   }
   absl::StatusOr<Outcome> outcome = Outcome{};
   if (message.has_horizon()) state_.SetHorizon(message.horizon());
-  if (message.has_record()) {
-    ASSIGN_OR_RETURN(Record record, Unpack(message.record()));
-    record.made = record.time;
-    record.time = std::max(record.time, position.time + 1);
-    outcome = state_.Apply(std::move(record));
+  const std::string_view key = kafka::KeyOf(raw);
+  bool whole = true;
+  if (message.has_piece()) {
+    const auto bytes = state_.pieces().Add(
+        key, message.piece(),
+        std::max(position.time, kafka::BrokerTime(raw).value_or(0) + position.ahead));
+    whole = bytes.has_value();
+    if (whole && !message.mutable_record()->ParseFromString(*bytes)) {
+      return absl::DataLossError("its pieces make no record");
+    }
+  }
+  if (whole && message.has_record()) {
+    outcome = FoldRecord(message.record(), kafka::BrokerTime(raw));
     if (!outcome.ok() && !absl::IsInvalidArgument(outcome.status())) return outcome.status();
   }
   state_.Logged(raw.len);
   ++position.topic_offset;
   position.topic_hash = HashOf(raw);
   if (position.lineage == 0) position.lineage = position.topic_hash;
-  if (const std::string_view key = kafka::KeyOf(raw); key.starts_with(sender_)) {
-    Answer(ReadBigEndian(key.substr(sender_.size())), std::move(outcome));
+  read_at_ = Uptime();
+  if (key.starts_with(sender_)) {
+    sent_at_ = read_at_.load();
+    if (whole) Answer(ReadBigEndian(key.substr(sender_.size())), std::move(outcome));
   }
   return absl::OkStatus();
+}
+
+// The sender's time is the finer, and the broker's, at which it was `taken`, is the one to trust.
+absl::StatusOr<Outcome> KafkaLog::FoldRecord(const stored::Record& stored,
+                                             std::optional<Micros> taken) {
+  ASSIGN_OR_RETURN(Record record, Unpack(stored));
+  const Micros made = record.time;
+  if (taken && std::abs(made - *taken) > kClockTolerance) record.time = *taken;
+  record.made = std::min(made, record.time);
+  state_.position().Stamp(record, taken.has_value());
+  return state_.Apply(std::move(record));
 }
 
 void KafkaLog::OnArrival(const std::function<void()>& wake) {
@@ -218,6 +259,8 @@ Log::Health KafkaLog::health() const {
   health.writable.Update(verdict.status);
   if (!health.fatal.ok()) health.writable = absl::UnavailableError(health.fatal.message());
   health.lag = verdict.end - std::min<uint64_t>(verdict.end, topic_offset_);
+  health.unread = health.lag > 0 ? Uptime() - read_at_ : 0;
+  health.unsent = Uptime() - sent_at_;
   return health;
 }
 

@@ -30,6 +30,7 @@ class KafkaLog : public Log {
   void OnArrival(const std::function<void()>& wake) override;
   void Close() override;
   Health health() const override;
+  Micros Now() const override { return watch_.Now(); }
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -45,16 +46,24 @@ class KafkaLog : public Log {
   void FailOverdue(Clock::time_point now, const absl::Status& why);
   bool FoldSome();
   absl::Status FoldMessage(const rd_kafka_message_t& message);
+  absl::StatusOr<Outcome> FoldRecord(const storage::v1::Record& stored,
+                                     std::optional<Micros> taken);
+  void NoteProgress(const Watch::Verdict& verdict);
 
   State& state_;
   const kafka::Access access_;
   const std::string topic_;
+  const size_t message_bytes_;
   const std::string sender_;  // Starts the key of each message that this process sends.
   uint64_t sent_ = 0;
   std::map<uint64_t, Waiter> waiters_;
   std::function<void()> wake_;
   Guarded<Health> health_;
   std::atomic<uint64_t> topic_offset_ = 0;
+  // The uptimes at which it last had nothing to read, or to send, or got on with it.
+  std::atomic<Micros> read_at_ = Uptime();
+  std::atomic<Micros> sent_at_ = Uptime();
+  Micros reader_opened_ = 0;
   Watch watch_;
   kafka::Client producer_;
   kafka::Client consumer_;

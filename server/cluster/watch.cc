@@ -23,7 +23,7 @@ void Watch::Doubt(const absl::Status& why) {
   spdlog::warn("writes are refused: {}", std::string(why.message()));
 }
 
-// The clock decides too, because librdkafka 2.0 lets a request for offsets outlast its timeout.
+// The clock decides too, because one round of requests can take several of their timeouts.
 Watch::Verdict Watch::verdict() const {
   const auto shared = shared_.Read();
   if (!shared->verdict.status.ok() || Clock::now() - shared->judged < kSilence) {

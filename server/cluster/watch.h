@@ -29,6 +29,7 @@ class Watch {
   void Advertise(const std::string& address) { shared_.Write()->address = address; }
 
   Verdict verdict() const;
+  Micros Now() const { return cluster_->Now(); }
 
  private:
   using Clock = std::chrono::steady_clock;

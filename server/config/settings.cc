@@ -1,12 +1,12 @@
 #include "server/config/settings.h"
 
-#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
 #include <set>
 
+#include "core/base/cores.h"
 #include "formats/pairs_flag.h"
 #include "server/access/address.h"
 
@@ -23,11 +23,6 @@ std::string CheckAddress(const std::string& address) {
   return parsed.ec == std::errc() && parsed.ptr == end
              ? ""
              : "needs a port from 0 to 65535, not " + address;
-}
-
-size_t UsableCores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
 class Flags {

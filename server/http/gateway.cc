@@ -73,12 +73,19 @@ HttpResponse Metrics(const Front& front, const HttpHeader& header) {
   return {200, RenderMetrics(front.node, front.ready), "text/plain; version=0.0.4; charset=utf-8"};
 }
 
+bool IsProbe(std::string_view path) {
+  return path == "/healthz" || path == "/readyz" || path == "/writez";
+}
+
 HttpResponse Page(const Front& front, const HttpHeader& header, std::string_view path) {
   if (path == "/metrics") return Metrics(front, header);
-  if (path == "/readyz" && !front.ready) {
-    return HttpError(503, "the server is starting or stopping");
+  if ((path == "/readyz" || path == "/writez") && !front.ready) {
+    return HttpError(503, "the server is starting, stopping, or left behind by its log");
   }
-  if (path == "/healthz" || path == "/readyz") return {200, "{\"status\":\"ok\"}\n"};
+  if (path == "/writez" && !front.writable) return HttpError(503, "the log is stuck");
+  if (IsProbe(path)) {
+    return {200, front.writable ? "{\"status\":\"ok\"}\n" : "{\"status\":\"the log is stuck\"}\n"};
+  }
   return FindAsset(path);
 }
 
@@ -118,7 +125,7 @@ std::variant<HttpResponse, HttpCall> Route(const Front& front, const HttpHeader&
   const std::string_view path = header.target.substr(0, header.target.find('?'));
   // A web page reaches a loopback server under another name by rebinding its own in DNS. It gains
   // nothing by that where there are keys, and probes, which may name no host, tell it nothing.
-  if (header.on_loopback && front.keys.empty() && path != "/healthz" && path != "/readyz" &&
+  if (header.on_loopback && front.keys.empty() && !IsProbe(path) &&
       !IsLoopback(std::string(header.host))) {
     return HttpError(403, "the Host header must name the loopback address");
   }

@@ -34,7 +34,8 @@ constexpr size_t kMostConnections = 4096;
 // Beast's limit on a header leaves out chunks' headers and trailers, and it throws at a longer
 // field.
 constexpr size_t kBufferBytes = 64 << 10;
-constexpr auto kIdleTime = std::chrono::seconds(60);
+// Longer than the 600 for which Google's load balancer reuses a connection.
+constexpr auto kIdleTime = std::chrono::seconds(620);
 constexpr auto kFirstRequestTime = std::chrono::seconds(10);
 
 struct Shared {

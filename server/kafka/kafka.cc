@@ -14,20 +14,23 @@ namespace {
 
 Properties UsualProperties(rd_kafka_type_t type) {
   Properties properties = {{"client.id", "longtail"},
-                           {"message.max.bytes", absl::StrCat(kMessageBytes)},
+                           // A frozen broker keeps its connections open, and only these end them.
+                           {"socket.timeout.ms", "4000"},
+                           {"socket.connection.setup.timeout.ms", "4000"},
+                           {"api.version.request.timeout.ms", "3000"},
                            {"socket.nagle.disable", "true"},
                            {"socket.keepalive.enable", "true"},
                            {"reconnect.backoff.max.ms", "1000"},
-                           {"topic.metadata.refresh.interval.ms", "10000"},
+                           {"topic.metadata.refresh.interval.ms", "2000"},
+                           {"metadata.max.age.ms", "60000"},
                            {"log.connection.close", "false"}};
-  properties.merge(type == RD_KAFKA_PRODUCER
-                       ? Properties{{"linger.ms", "0"},
-                                    {"compression.codec", "lz4"},
-                                    {"queue.buffering.max.messages", "1000000"},
-                                    {"queue.buffering.max.kbytes", "131072"}}
-                       : Properties{{"fetch.max.bytes", absl::StrCat(kMessageBytes)},
-                                    {"fetch.wait.max.ms", "100"},
-                                    {"fetch.error.backoff.ms", "100"}});
+  properties.merge(
+      type == RD_KAFKA_PRODUCER
+          ? Properties{{"linger.ms", "0"},
+                       {"compression.codec", "lz4"},
+                       {"queue.buffering.max.messages", "1000000"},
+                       {"queue.buffering.max.kbytes", "131072"}}
+          : Properties{{"fetch.wait.max.ms", "100"}, {"fetch.error.backoff.ms", "100"}});
   return properties;
 }
 
@@ -89,15 +92,16 @@ absl::StatusOr<Client> Access::Open(rd_kafka_type_t type, const Properties& fixe
   return client;
 }
 
-absl::Status ToStatus(rd_kafka_resp_err_t error) {
-  const std::string text = absl::StrCat("Kafka: ", rd_kafka_err2str(error));
+absl::Status ToStatus(rd_kafka_resp_err_t error, const char* reason) {
+  std::string text = absl::StrCat("Kafka: ", rd_kafka_err2str(error));
+  if (reason != nullptr && !text.contains(reason)) absl::StrAppend(&text, ": ", reason);
   switch (error) {
     case RD_KAFKA_RESP_ERR_NO_ERROR:
       return absl::OkStatus();
     case RD_KAFKA_RESP_ERR__QUEUE_FULL:
       return absl::ResourceExhaustedError(text);
     case RD_KAFKA_RESP_ERR_MSG_SIZE_TOO_LARGE:
-      return Invalid(text, "; send fewer rows in a call, or raise the topic's max.message.bytes");
+      return Invalid(text, "; its limit was lowered while this replica ran, so restart it");
     case RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED:
     case RD_KAFKA_RESP_ERR_CLUSTER_AUTHORIZATION_FAILED:
     case RD_KAFKA_RESP_ERR_TOPIC_EXCEPTION:
@@ -109,13 +113,18 @@ absl::Status ToStatus(rd_kafka_resp_err_t error) {
   }
 }
 
+std::optional<Micros> BrokerTime(const rd_kafka_message_t& message) {
+  rd_kafka_timestamp_type_t type{};
+  const int64_t millis = rd_kafka_message_timestamp(&message, &type);
+  return type == RD_KAFKA_TIMESTAMP_LOG_APPEND_TIME ? std::optional(1000 * millis) : std::nullopt;
+}
+
 rd_kafka_resp_err_t Produce(rd_kafka_t* producer, const std::string& topic, std::string_view key,
-                            std::string_view value, void* tag) {
-  return rd_kafka_producev(producer, RD_KAFKA_V_TOPIC(topic.c_str()), RD_KAFKA_V_PARTITION(0),
-                           RD_KAFKA_V_MSGFLAGS(RD_KAFKA_MSG_F_COPY),
-                           RD_KAFKA_V_KEY(key.data(), key.size()),
-                           RD_KAFKA_V_VALUE(const_cast<char*>(value.data()), value.size()),
-                           RD_KAFKA_V_OPAQUE(tag), RD_KAFKA_V_END);
+                            std::string_view value) {
+  return rd_kafka_producev(
+      producer, RD_KAFKA_V_TOPIC(topic.c_str()), RD_KAFKA_V_PARTITION(0),
+      RD_KAFKA_V_MSGFLAGS(RD_KAFKA_MSG_F_COPY), RD_KAFKA_V_KEY(key.data(), key.size()),
+      RD_KAFKA_V_VALUE(const_cast<char*>(value.data()), value.size()), RD_KAFKA_V_END);
 }
 
 Reader::Reader(rd_kafka_t* consumer, const std::string& topic, int64_t offset)
@@ -138,15 +147,38 @@ void Reader::OnArrival(std::function<void()>* wake) {
 
 absl::StatusOr<std::unique_ptr<Sender>> Sender::Open(const Access& access) {
   auto sender = std::make_unique<Sender>();
-  const auto report = [](rd_kafka_t* /*client*/, const rd_kafka_message_t* message, void* /*own*/) {
-    static_cast<Sender*>(message->_private)->failure_ = message->err;
+  sender->uses_scram_ = std::ranges::any_of(access.properties, [](const auto& property) {
+    return property.first.starts_with("sasl.mechanism") && property.second.starts_with("SCRAM");
+  });
+  const auto report = [](rd_kafka_t* /*client*/, const rd_kafka_message_t* message, void* own) {
+    Sender& self = *static_cast<Sender*>(own);
+    if (message->err != RD_KAFKA_RESP_ERR_NO_ERROR) self.failure_ = message->err;
+    self.broker_time_ = BrokerTime(*message);
   };
-  ASSIGN_OR_RETURN(
-      sender->client_,
-      access.Open(RD_KAFKA_PRODUCER,
-                  {{"message.timeout.ms", "3000"}, {"enable.idempotence", "false"}},
-                  [&](rd_kafka_conf_t* conf) { rd_kafka_conf_set_dr_msg_cb(conf, report); }));
+  const auto complain = [](rd_kafka_t* /*client*/, int error, const char* reason, void* own) {
+    if (error == RD_KAFKA_RESP_ERR__AUTHENTICATION) static_cast<Sender*>(own)->refusal_ = reason;
+  };
+  const Properties fixed = {{"message.timeout.ms", "3000"},
+                            {"enable.idempotence", "false"},
+                            {"delivery.report.only.error", "false"}};
+  ASSIGN_OR_RETURN(sender->client_,
+                   access.Open(RD_KAFKA_PRODUCER, fixed, [&](rd_kafka_conf_t* conf) {
+                     rd_kafka_conf_set_opaque(conf, sender.get());
+                     rd_kafka_conf_set_dr_msg_cb(conf, report);
+                     rd_kafka_conf_set_error_cb(conf, complain);
+                   }));
   return sender;
+}
+
+absl::Status Sender::CheckLogin() {
+  while (rd_kafka_poll(client(), 0) > 0) {
+  }
+  if (refusal_.empty()) return absl::OkStatus();
+  return absl::FailedPreconditionError(absl::StrCat(
+      "Kafka refused the login: ", std::exchange(refusal_, ""),
+      uses_scram_ ? ". Whatever the password, SCRAM cannot log in to Kafka 4 with the librdkafka "
+                    "of Debian 12. Use sasl.mechanism=PLAIN over TLS, or a client certificate"
+                  : ""));
 }
 
 absl::Status Sender::Send(const std::string& topic,
@@ -154,7 +186,7 @@ absl::Status Sender::Send(const std::string& topic,
   failure_ = RD_KAFKA_RESP_ERR_NO_ERROR;
   absl::Status status;
   for (const auto& [key, value] : messages) {
-    status.Update(ToStatus(Produce(client(), topic, key, value, this)));
+    status.Update(ToStatus(Produce(client(), topic, key, value)));
   }
   status.Update(ToStatus(rd_kafka_flush(client(), 5 * kTimeoutMs)));
   status.Update(ToStatus(failure_));

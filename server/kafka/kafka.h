@@ -5,11 +5,13 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "core/base/time.h"
 
 // librdkafka's handles, with owners.
 namespace longtail::kafka {
@@ -21,6 +23,9 @@ struct Destroy {
   void operator()(rd_kafka_message_t* message) const { rd_kafka_message_destroy(message); }
   void operator()(rd_kafka_event_t* event) const { rd_kafka_event_destroy(event); }
   void operator()(const rd_kafka_metadata_t* data) const { rd_kafka_metadata_destroy(data); }
+  void operator()(rd_kafka_topic_partition_list_t* list) const {
+    rd_kafka_topic_partition_list_destroy(list);
+  }
   void operator()(rd_kafka_NewTopic_t* topic) const { rd_kafka_NewTopic_destroy(topic); }
   void operator()(rd_kafka_ConfigResource_t* of) const { rd_kafka_ConfigResource_destroy(of); }
 };
@@ -30,8 +35,6 @@ using Message = std::unique_ptr<rd_kafka_message_t, Destroy>;
 using Properties = std::map<std::string, std::string>;
 
 inline constexpr int kTimeoutMs = 2000;
-// Above the stored form of the largest request.
-inline constexpr int kMessageBytes = 64 << 20;
 
 // Which brokers to use, and how.
 struct Access {
@@ -46,12 +49,16 @@ struct Access {
   Properties properties;
 };
 
-// UNAVAILABLE, unless the error is one that waiting will not mend.
-absl::Status ToStatus(rd_kafka_resp_err_t error);
+// UNAVAILABLE, unless the error is one that waiting will not mend. `reason` is the broker's own
+// words, if it gave any.
+absl::Status ToStatus(rd_kafka_resp_err_t error, const char* reason = nullptr);
 
-// Queues a message. `tag` comes back in its delivery report.
+// The time at which the broker took a message, if its topic notes that.
+std::optional<Micros> BrokerTime(const rd_kafka_message_t& message);
+
+// Queues a message.
 rd_kafka_resp_err_t Produce(rd_kafka_t* producer, const std::string& topic, std::string_view key,
-                            std::string_view value, void* tag = nullptr);
+                            std::string_view value);
 
 inline std::string_view KeyOf(const rd_kafka_message_t& message) {
   return {static_cast<const char*>(message.key), message.key_len};
@@ -90,10 +97,17 @@ class Sender {
                     const std::vector<std::pair<std::string, std::string>>& messages);
 
   rd_kafka_t* client() const { return client_.get(); }
+  // The BrokerTime of the last message of the last Send.
+  std::optional<Micros> broker_time() const { return broker_time_; }
+  // Fails if a broker has refused this client's credentials.
+  absl::Status CheckLogin();
 
  private:
-  Client client_;
+  bool uses_scram_ = false;
+  std::string refusal_;
   rd_kafka_resp_err_t failure_ = RD_KAFKA_RESP_ERR_NO_ERROR;
+  std::optional<Micros> broker_time_;
+  Client client_;
 };
 
 }  // namespace longtail::kafka

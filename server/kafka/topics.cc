@@ -19,8 +19,9 @@ absl::StatusOr<Event> Ask(rd_kafka_t* client, const std::function<void(rd_kafka_
   const std::unique_ptr<rd_kafka_queue_t, Destroy> queue(rd_kafka_queue_new(client));
   send(queue.get());
   Event result(rd_kafka_queue_poll(queue.get(), 5 * kTimeoutMs));
+  if (!result) return ToStatus(RD_KAFKA_RESP_ERR__TIMED_OUT);
   RETURN_IF_ERROR(
-      ToStatus(result ? rd_kafka_event_error(result.get()) : RD_KAFKA_RESP_ERR__TIMED_OUT));
+      ToStatus(rd_kafka_event_error(result.get()), rd_kafka_event_error_string(result.get())));
   return result;
 }
 
@@ -38,11 +39,74 @@ absl::Status CreateTopic(rd_kafka_t* client, const std::string& name, int broker
                      rd_kafka_CreateTopics(client, &only, 1, nullptr, queue);
                    }));
   size_t count = 0;
-  const rd_kafka_resp_err_t error =
-      rd_kafka_topic_result_error(*rd_kafka_CreateTopics_result_topics(
-          rd_kafka_event_CreateTopics_result(event.get()), &count));
-  if (error == RD_KAFKA_RESP_ERR_NO_ERROR) spdlog::info("created the Kafka topic {}", name);
-  return error == RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS ? absl::OkStatus() : ToStatus(error);
+  const rd_kafka_topic_result_t* result =
+      *rd_kafka_CreateTopics_result_topics(rd_kafka_event_CreateTopics_result(event.get()), &count);
+  const rd_kafka_resp_err_t outcome = rd_kafka_topic_result_error(result);
+  if (outcome == RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS) return absl::OkStatus();
+  RETURN_IF_ERROR(ToStatus(outcome, rd_kafka_topic_result_error_string(result)));
+  spdlog::info("created the Kafka topic {}", name);
+  return absl::OkStatus();
+}
+
+using Resource = std::unique_ptr<rd_kafka_ConfigResource_t, Destroy>;
+
+absl::Status StatusOf(const rd_kafka_ConfigResource_t* result) {
+  return ToStatus(rd_kafka_ConfigResource_error(result),
+                  rd_kafka_ConfigResource_error_string(result));
+}
+
+struct Description {
+  Properties all;
+  Properties own;  // Set on the topic, and not by the broker's defaults.
+};
+
+absl::StatusOr<Description> Describe(rd_kafka_t* client, const std::string& topic) {
+  const Resource resource(rd_kafka_ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, topic.c_str()));
+  ASSIGN_OR_RETURN(const Event event, Ask(client, [&](rd_kafka_queue_t* queue) {
+                     rd_kafka_ConfigResource_t* only = resource.get();
+                     rd_kafka_DescribeConfigs(client, &only, 1, nullptr, queue);
+                   }));
+  size_t count = 0;
+  const rd_kafka_ConfigResource_t* described = *rd_kafka_DescribeConfigs_result_resources(
+      rd_kafka_event_DescribeConfigs_result(event.get()), &count);
+  RETURN_IF_ERROR(StatusOf(described));
+  const rd_kafka_ConfigEntry_t** entries = rd_kafka_ConfigResource_configs(described, &count);
+  Description description;
+  for (const rd_kafka_ConfigEntry_t* entry : std::span(entries, count)) {
+    const char* value = rd_kafka_ConfigEntry_value(entry);
+    if (value == nullptr) continue;
+    description.all[rd_kafka_ConfigEntry_name(entry)] = value;
+    if (rd_kafka_ConfigEntry_source(entry) == RD_KAFKA_CONFIG_SOURCE_DYNAMIC_TOPIC_CONFIG) {
+      description.own[rd_kafka_ConfigEntry_name(entry)] = value;
+    }
+  }
+  return description;
+}
+
+// These replace all of the topic's own settings: this librdkafka cannot change just one.
+absl::Status Alter(rd_kafka_t* client, const std::string& topic, const Properties& settings) {
+  const Resource resource(rd_kafka_ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, topic.c_str()));
+  for (const auto& [name, value] : settings) {
+    rd_kafka_ConfigResource_set_config(resource.get(), name.c_str(), value.c_str());
+  }
+  ASSIGN_OR_RETURN(const Event event, Ask(client, [&](rd_kafka_queue_t* queue) {
+                     rd_kafka_ConfigResource_t* only = resource.get();
+                     rd_kafka_AlterConfigs(client, &only, 1, nullptr, queue);
+                   }));
+  size_t count = 0;
+  return StatusOf(*rd_kafka_AlterConfigs_result_resources(
+      rd_kafka_event_AlterConfigs_result(event.get()), &count));
+}
+
+// rd_kafka_query_watermark_offsets would give both ends, but in librdkafka 2.0 it never returns if
+// the leader dies. This call keeps to its timeout, and Kafka takes the two ends as special times.
+absl::StatusOr<int64_t> OffsetOf(rd_kafka_t* client, const std::string& topic, int64_t end) {
+  const std::unique_ptr<rd_kafka_topic_partition_list_t, Destroy> list(
+      rd_kafka_topic_partition_list_new(1));
+  rd_kafka_topic_partition_list_add(list.get(), topic.c_str(), 0)->offset = end;
+  RETURN_IF_ERROR(ToStatus(rd_kafka_offsets_for_times(client, list.get(), kTimeoutMs)));
+  RETURN_IF_ERROR(ToStatus(list->elems->err));
+  return list->elems->offset;
 }
 
 }  // namespace
@@ -58,7 +122,7 @@ absl::StatusOr<int> EnsureTopic(rd_kafka_t* client, const std::string& topic, Pr
     return ToStatus(RD_KAFKA_RESP_ERR_BROKER_NOT_AVAILABLE);
   }
   if (metadata->topics->err != RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) {
-    RETURN_IF_ERROR(ToStatus(metadata->topics->err));
+    RETURN_IF_ERROR(Within("the topic " + topic, ToStatus(metadata->topics->err)));
     // It may have been created while brokers were down.
     const int copies =
         metadata->topics->partition_cnt > 0 ? metadata->topics->partitions->replica_cnt : 0;
@@ -73,31 +137,26 @@ absl::StatusOr<int> EnsureTopic(rd_kafka_t* client, const std::string& topic, Pr
   return 1;
 }
 
-absl::StatusOr<Properties> DescribeTopic(rd_kafka_t* client, const std::string& topic) {
-  const std::unique_ptr<rd_kafka_ConfigResource_t, Destroy> resource(
-      rd_kafka_ConfigResource_new(RD_KAFKA_RESOURCE_TOPIC, topic.c_str()));
-  ASSIGN_OR_RETURN(const Event event, Ask(client, [&](rd_kafka_queue_t* queue) {
-                     rd_kafka_ConfigResource_t* only = resource.get();
-                     rd_kafka_DescribeConfigs(client, &only, 1, nullptr, queue);
-                   }));
-  size_t count = 0;
-  const rd_kafka_ConfigResource_t* described = *rd_kafka_DescribeConfigs_result_resources(
-      rd_kafka_event_DescribeConfigs_result(event.get()), &count);
-  RETURN_IF_ERROR(ToStatus(rd_kafka_ConfigResource_error(described)));
-  const rd_kafka_ConfigEntry_t** entries = rd_kafka_ConfigResource_configs(described, &count);
-  Properties settings;
-  for (const rd_kafka_ConfigEntry_t* entry : std::span(entries, count)) {
-    const char* value = rd_kafka_ConfigEntry_value(entry);
-    if (value != nullptr) settings[rd_kafka_ConfigEntry_name(entry)] = value;
+absl::StatusOr<Properties> ConfigureTopic(rd_kafka_t* client, const std::string& topic,
+                                          const Properties& needed) {
+  absl::StatusOr<Description> description = Describe(client, topic);
+  RETURN_IF_ERROR(Within("cannot read the settings of the topic " + topic + " (DescribeConfigs)",
+                         description.status()));
+  auto& [all, own] = *description;
+  for (const auto& [name, value] : needed) {
+    if (!all.contains(name) || all[name] == value) continue;
+    all[name] = own[name] = value;
+    RETURN_IF_ERROR(Within(absl::StrCat("the topic ", topic, " needs ", name, "=", value,
+                                        ". Set that, or allow AlterConfigs"),
+                           Alter(client, topic, own)));
+    spdlog::info("set {}={} on the Kafka topic {}", name, value, topic);
   }
-  return settings;
+  return all;
 }
 
 absl::StatusOr<Span> SpanOf(rd_kafka_t* client, const std::string& topic) {
-  int64_t begin = 0;
-  int64_t end = 0;
-  RETURN_IF_ERROR(ToStatus(
-      rd_kafka_query_watermark_offsets(client, topic.c_str(), 0, &begin, &end, kTimeoutMs)));
+  ASSIGN_OR_RETURN(const int64_t begin, OffsetOf(client, topic, RD_KAFKA_OFFSET_BEGINNING));
+  ASSIGN_OR_RETURN(const int64_t end, OffsetOf(client, topic, RD_KAFKA_OFFSET_END));
   if (begin < 0 || end < begin) return ToStatus(RD_KAFKA_RESP_ERR_OFFSET_NOT_AVAILABLE);
   return Span{static_cast<uint64_t>(begin), static_cast<uint64_t>(end)};
 }

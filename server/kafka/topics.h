@@ -8,7 +8,10 @@ namespace longtail::kafka {
 // there are that many brokers, of which two must take each write. Returns its partitions.
 absl::StatusOr<int> EnsureTopic(rd_kafka_t* client, const std::string& topic, Properties settings);
 
-absl::StatusOr<Properties> DescribeTopic(rd_kafka_t* client, const std::string& topic);
+// Gives a topic these settings unless it has them, and keeps its others. Returns all that it then
+// has.
+absl::StatusOr<Properties> ConfigureTopic(rd_kafka_t* client, const std::string& topic,
+                                          const Properties& needed);
 
 // The offsets that a topic's first partition holds.
 struct Span {

@@ -84,10 +84,11 @@ absl::Status LocalLog::Append(std::vector<Submission>& group) {
   rocksdb::WriteBatch batch;
   auto durability = Database::Durability::kProcess;
   for (auto& [record, done] : group) {
-    record.time = next.time = std::max(record.time, next.time + 1);
+    next.Stamp(record);
     auto& message = *google::protobuf::Arena::CreateMessage<stored::Record>(&arena);
     Pack(record, message);
-    batch.Put(database[Database::kLog], BigEndian(next.offset++), Seal(message));
+    batch.Put(database[Database::kLog], BigEndian(next.offset), Seal(message));
+    next.Pass(record);
     if (done) durability = Database::Durability::kMachine;
   }
   RETURN_IF_ERROR(database.Write(batch, durability));

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "core/base/clock.h"
 #include "core/engine/records.h"
 
 namespace longtail {
@@ -22,10 +23,25 @@ struct Submission {
 class Log {
  public:
   struct Health {
+    // Why writes are refused, or are taken and get nowhere.
+    absl::Status Trouble() const {
+      if (!writable.ok() || std::max(unread, unsent) < kStuck) return writable;
+      return absl::UnavailableError(unread < kStuck
+                                        ? "Kafka is not taking this replica's records"
+                                        : "this replica is not reading Kafka's records");
+    }
+    // Whether the others' writes go on without it, so that its lists are growing stale. A snapshot
+    // of a million items holds up the fold for a third of this.
+    bool IsLeftBehind() const { return writable.ok() && unread >= 3 * kStuck; }
+
+    static constexpr Micros kStuck = 10 * kSecond;
+
     absl::Status writable;
     absl::Status fatal;  // Why the process must end. A new start knows what to do.
     uint64_t lag = 0;    // Records that are in the log and not yet folded here.
     uint64_t lost_decisions = 0;
+    Micros unread = 0;  // For how long there has been a lag and no progress.
+    Micros unsent = 0;  // For how long records have waited to be sent, and none has come round.
   };
 
   virtual ~Log() = default;
@@ -51,6 +67,8 @@ class Log {
 
   // Any thread may ask.
   virtual Health health() const = 0;
+  // The wall clock, as all who share the log have it. Any thread may ask.
+  virtual Micros Now() const { return longtail::Now(); }
 };
 
 }  // namespace longtail

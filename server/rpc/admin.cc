@@ -18,8 +18,8 @@ absl::Status Handle(Node& node, const v1::GetStatsRequest& request, v1::GetStats
     response.set_log_offset(static_cast<int64_t>(node.state->position().offset));
     if (request.digest()) response.set_facts_digest(DigestFacts(*tenant));
     node.calls.Write(*response.mutable_server());
-    if (const absl::Status writable = node.log->health().writable; !writable.ok()) {
-      response.add_advice(absl::StrCat("Writes are failing: ", writable.message()));
+    if (const absl::Status trouble = node.log->health().Trouble(); !trouble.ok()) {
+      response.add_advice(absl::StrCat("Writes are failing: ", trouble.message()));
     }
     if (response.dropped_decisions() > 0) {
       response.add_advice(absl::StrCat(response.dropped_decisions(),
@@ -78,6 +78,13 @@ absl::Status Handle(Node& node, const v1::UpdateScenarioRequest& request,
         Write((*TenantOf(node, request))->scenarios.FindOrEmpty(name)->Read()->settings.Effective(),
               *response.mutable_settings());
       });
+}
+
+absl::Status Handle(Node& node, const v1::DeleteScenarioRequest& request,
+                    v1::DeleteScenarioResponse& response, const Done& done) {
+  RETURN_IF_ERROR(CheckId("scenario", request.scenario()));
+  return Commit(node, request, ScenarioDeletion{request.scenario()}, done,
+                [&](const Outcome& outcome) { response.set_deleted(outcome.accepted > 0); });
 }
 
 absl::Status Handle(Node& node, const Grant& grant, const v1::ListTenantsRequest& /*request*/,

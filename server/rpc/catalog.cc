@@ -25,6 +25,12 @@ absl::Status Handle(Node& node, const v1::UpsertItemsRequest& request,
   return CommitRows<ItemUpserts>(node, request, "items", request.items(), read, response, done);
 }
 
+absl::Status Handle(Node& node, const v1::UpdateItemsRequest& request,
+                    v1::UpdateItemsResponse& response, const Done& done) {
+  const auto read = [](const v1::ItemUpdate& update) { return Read(update); };
+  return CommitRows<ItemUpdates>(node, request, "items", request.items(), read, response, done);
+}
+
 absl::Status Handle(Node& node, const v1::GetItemsRequest& request,
                     v1::GetItemsResponse& response) {
   ASSIGN_OR_RETURN(const auto tenant, TenantOf(node, request));
@@ -57,6 +63,12 @@ absl::Status Handle(Node& node, const v1::UpsertUsersRequest& request,
                     v1::UpsertUsersResponse& response, const Done& done) {
   const auto read = [](const v1::User& user) { return Read(user); };
   return CommitRows<UserUpserts>(node, request, "users", request.users(), read, response, done);
+}
+
+absl::Status Handle(Node& node, const v1::UpdateUsersRequest& request,
+                    v1::UpdateUsersResponse& response, const Done& done) {
+  const auto read = [](const v1::UserUpdate& update) { return Read(update); };
+  return CommitRows<UserUpdates>(node, request, "users", request.users(), read, response, done);
 }
 
 absl::Status Handle(Node& node, const v1::GetUsersRequest& request,

@@ -113,19 +113,19 @@ absl::Status Handle(Node& node, const v1::ListUsersRequest& request,
 absl::Status Handle(Node& node, const v1::ExportEventsRequest& request,
                     v1::ExportEventsResponse& response) {
   ASSIGN_OR_RETURN(const auto tenant, TenantOf(node, request));
-  // The first places are those of the anonymous events, and each later one is a user's.
+  // The first places are those of the anonymous events, in slices, and each later one is a user's.
+  constexpr size_t kSlice = 4096;
+  constexpr size_t kSlices = Histories::kAnonymousCap / kSlice;
   const size_t users = tenant->users.Read()->size();
-  return FillPage(
-      request, Histories::kAnonymousCap + users, response, [&](uint32_t place) -> size_t {
-        if (place >= Histories::kAnonymousCap) {
-          return AddHistory(*tenant, static_cast<UserIndex>(place - Histories::kAnonymousCap),
-                            *response.mutable_events());
-        }
-        // Under one lock, since a sweep can shorten them.
-        const auto action = tenant->histories.Read()->anonymous() | std::views::drop(place) |
-                            std::views::take(1) | std::ranges::to<std::vector>();
-        return AddEvents(*tenant, {}, action, *response.mutable_events());
-      });
+  return FillPage(request, kSlices + users, response, [&](uint32_t place) {
+    if (place >= kSlices) {
+      return AddHistory(*tenant, static_cast<UserIndex>(place - kSlices),
+                        *response.mutable_events());
+    }
+    const auto slice = tenant->histories.Read()->anonymous() | std::views::drop(place * kSlice) |
+                       std::views::take(kSlice) | std::ranges::to<std::vector>();
+    return AddEvents(*tenant, {}, slice, *response.mutable_events());
+  });
 }
 
 absl::Status Handle(Node& node, const v1::ExportEmbeddingsRequest& request,

@@ -5,8 +5,10 @@
 #include <grpcpp/support/async_stream.h>
 
 #include "absl/container/flat_hash_set.h"
+#include "core/base/limits.h"
 #include "core/base/status.h"
 #include "server/rpc/fair_queue.h"
+#include "server/rpc/gzip.h"
 #include "server/rpc/parse.h"
 #include "server/runtime/node.h"
 
@@ -26,7 +28,10 @@ class Call {
                                                &queue, call);
   }
 
-  ~Call() { --*route_.calls; }
+  ~Call() {
+    if (expanded_ > 0) all_expanded_ -= expanded_;
+    --*route_.calls;
+  }
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
 
@@ -56,7 +61,7 @@ class Call {
     }
     Method::Message* request = route_.method->request->New(&arena_);
     response_ = route_.method->response->New(&arena_);
-    if (const absl::Status parsed = ParseRequest(request_bytes(), *request); !parsed.ok()) {
+    if (const absl::Status parsed = Parse(*request); !parsed.ok()) {
       return Finish(parsed);
     }
     route_.method->handle(*route_.front->node, *grant_, *request, *response_,
@@ -70,12 +75,7 @@ class Call {
     route_.front->node.load()->calls.Observe(route_.method->descriptor->name(), status.code(),
                                              arrival_);
     if (!status.ok()) return stream_.FinishWithError(ToGrpc(status), this);
-    grpc::ByteBuffer bytes;
-    bool owned = false;
-    const grpc::Status serialized =
-        grpc::SerializationTraits<google::protobuf::MessageLite>::Serialize(*response_, &bytes,
-                                                                            &owned);
-    stream_.Finish(bytes, serialized, this);
+    stream_.Finish(Serialize(*response_), grpc::Status::OK, this);
   }
 
   void CancelIfStalled(Clock::time_point now) const {
@@ -88,11 +88,24 @@ class Call {
  private:
   explicit Call(const GrpcRoute& route) : route_(route) { ++*route_.calls; }
 
+  absl::Status Parse(Method::Message& request) {
+    if (!IsGzip(request_bytes())) return ParseRequest(request_bytes(), request);
+    ASSIGN_OR_RETURN(const std::string bytes, Gunzip(request_bytes(), limits::kMessageBytes));
+    // gRPC's quota counts only what was sent.
+    if ((all_expanded_ += expanded_ = bytes.size()) > kMostBodyBytes) {
+      return absl::ResourceExhaustedError("too many large requests are in progress");
+    }
+    return ParseRequest(bytes, request);
+  }
+
   std::string_view request_bytes() const {
     return {reinterpret_cast<const char*>(slice_.begin()), slice_.size()};
   }
 
+  static inline std::atomic<size_t> all_expanded_ = 0;
+
   const GrpcRoute& route_;
+  size_t expanded_ = 0;
   grpc::ServerContext context_;
   grpc::ServerAsyncReader<grpc::ByteBuffer, grpc::ByteBuffer> stream_{&context_};
   grpc::ByteBuffer bytes_;

@@ -1,4 +1,3 @@
-#include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/grpcpp.h>
 
 #include <map>
@@ -10,6 +9,7 @@
 #include "server/access/address.h"
 #include "server/rpc/grpc_calls.h"
 #include "server/rpc/health.h"
+#include "server/rpc/reflection.h"
 
 namespace longtail {
 namespace {
@@ -34,9 +34,8 @@ void Configure(grpc::ServerBuilder& builder, size_t threads) {
   // Otherwise a caller that sends keep-alive pings of its own would be cut off for them.
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5'000);
-  // gRPC 1.51 would expand a compressed message whole before it applied the limit on size.
+  // See gzip.h.
   builder.AddChannelArgument(GRPC_ARG_ENABLE_PER_MESSAGE_DECOMPRESSION, 0);
-  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
   builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
   // It would cost a timer for each call, whose deadline is looked at when its turn comes instead.
@@ -59,7 +58,6 @@ class GrpcListener : public Listener {
     // Debian's Abseil checks each of gRPC's locks for deadlock, under one lock for the process.
     absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
 
-    grpc::reflection::InitProtoReflectionServerBuilderPlugin();
     grpc::ServerBuilder builder;
     int port = 0;
     builder.AddListeningPort(address, CredentialsOf(front.tls), &port);
@@ -69,8 +67,9 @@ class GrpcListener : public Listener {
       routes_.push_back({&front, &method, &service, service.Add(method), &calls_});
     }
     services_["longtail.v1.Admin"].AddBackup(front);
+    AddHealth(front, services_["grpc.health"]);
+    AddReflection(services_["grpc.reflection"]);
     for (auto& [name, service] : services_) builder.RegisterService(&service);
-    builder.RegisterService(&health_);
     for (size_t i = 0; i < front.threads; ++i) queues_.push_back(builder.AddCompletionQueue());
     server_ = builder.BuildAndStart();
     if (!server_) {
@@ -96,13 +95,11 @@ class GrpcListener : public Listener {
   }
 
   std::string address() const override { return address_; }
-  void Withdraw() override { health_.Withdraw(); }
 
  private:
   std::string address_;
   std::map<std::string, GrpcService> services_;
   std::atomic<size_t> calls_ = 0;
-  HealthService health_;
   std::vector<GrpcRoute> routes_;
   std::vector<std::unique_ptr<grpc::ServerCompletionQueue>> queues_;
   std::unique_ptr<grpc::Server> server_;

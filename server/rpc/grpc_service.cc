@@ -6,8 +6,11 @@
 #include <semaphore>
 #include <thread>
 
+#include "core/base/check.h"
 #include "core/base/status.h"
 #include "server/rpc/backup.h"
+#include "server/rpc/gzip.h"
+#include "server/rpc/parse.h"
 #include "server/runtime/node.h"
 
 namespace longtail {
@@ -40,15 +43,15 @@ class Watchdog {
   std::jthread thread_;
 };
 
-absl::Status StreamBackup(const Front& front, const grpc::ServerContext& context,
-                          grpc::ServerWriter<v1::BackupResponse>& writer) {
+absl::Status StreamBackup(const Front& front, BlockingCall& call) {
+  const grpc::ServerContext& context = call.context();
   static std::counting_semaphore<> places(4);
   ASSIGN_OR_RETURN(const Grant* grant, Admit(front.keys, context, Scope::kAdmin));
   RETURN_IF_ERROR(grant->CheckEveryTenant());
   if (!places.try_acquire()) return absl::ResourceExhaustedError("four backups are in progress");
   Watchdog watchdog(context);
   absl::Status status = SendBackup(*front.node, [&](const v1::BackupResponse& piece) {
-    return watchdog.Watch([&] { return writer.Write(piece); })
+    return watchdog.Watch([&] { return call.Write(piece); })
                ? absl::OkStatus()
                : absl::CancelledError("the caller has gone, or stopped reading");
   });
@@ -68,19 +71,53 @@ int GrpcService::Add(const Method& method) {
   return index;
 }
 
-void GrpcService::AddBackup(const Front& front) {
-  const auto handle = [&front](GrpcService* /*service*/, grpc::ServerContext* context,
-                               const v1::BackupRequest* /*request*/,
-                               grpc::ServerWriter<v1::BackupResponse>* writer) {
-    const auto start = CallTimes::Clock::now();
-    const absl::Status status = StreamBackup(front, *context, *writer);
-    front.node.load()->calls.Observe("Backup", status.code(), start);
-    return ToGrpc(status);
+void GrpcService::AddBlocking(std::string path,
+                              const std::function<absl::Status(BlockingCall&)>& handle) {
+  const auto run = [handle](GrpcService* /*service*/, grpc::ServerContext* context,
+                            BlockingCall::Stream* stream) {
+    BlockingCall call(*context, *stream);
+    return ToGrpc(handle(call));
   };
   AddMethod(new grpc::internal::RpcServiceMethod(
-      "/longtail.v1.Admin/Backup", RpcMethod::SERVER_STREAMING,
-      new grpc::internal::ServerStreamingHandler<GrpcService, v1::BackupRequest,
-                                                 v1::BackupResponse>(handle, this)));
+      paths_.emplace_back(std::move(path)).c_str(), RpcMethod::BIDI_STREAMING,
+      new grpc::internal::BidiStreamingHandler<GrpcService, grpc::ByteBuffer, grpc::ByteBuffer>(
+          run, this)));
+}
+
+void GrpcService::AddBackup(const Front& front) {
+  AddBlocking("/longtail.v1.Admin/Backup", [&front](BlockingCall& call) {
+    const auto start = CallTimes::Clock::now();
+    absl::Status status = StreamBackup(front, call);
+    front.node.load()->calls.Observe("Backup", status.code(), start);
+    return status;
+  });
+}
+
+absl::Status BlockingCall::Read(google::protobuf::Message& request) {
+  constexpr size_t kMostBytes = 64 << 10;
+  grpc::ByteBuffer buffer;
+  grpc::Slice slice;
+  if (!stream_.Read(&buffer)) return absl::CancelledError("the request did not come whole");
+  if (buffer.Length() > kMostBytes) return Invalid("the request is over ", kMostBytes, " bytes");
+  std::ignore = buffer.DumpToSingleSlice(&slice);
+  std::string bytes(slice.begin(), slice.end());
+  if (IsGzip(bytes)) {
+    ASSIGN_OR_RETURN(bytes, Gunzip(bytes, kMostBytes));
+  }
+  return ParseRequest(bytes, request);
+}
+
+bool BlockingCall::Write(const google::protobuf::Message& response) {
+  return stream_.Write(Serialize(response));
+}
+
+grpc::ByteBuffer Serialize(const google::protobuf::Message& message) {
+  grpc::ByteBuffer bytes;
+  bool owned = false;
+  const grpc::Status status =
+      grpc::SerializationTraits<google::protobuf::MessageLite>::Serialize(message, &bytes, &owned);
+  Require(status.ok(), "a response is under 2 GB");
+  return bytes;
 }
 
 absl::StatusOr<const Grant*> Admit(const Keys& keys, const grpc::ServerContext& context,

@@ -23,6 +23,10 @@ absl::Status Handle(Node& node, const v1::FeedbackRequest& request, v1::Feedback
 
 absl::Status Handle(Node& node, const v1::UpsertItemsRequest& request,
                     v1::UpsertItemsResponse& response, const Done& done);
+absl::Status Handle(Node& node, const v1::UpdateItemsRequest& request,
+                    v1::UpdateItemsResponse& response, const Done& done);
+absl::Status Handle(Node& node, const v1::UpdateUsersRequest& request,
+                    v1::UpdateUsersResponse& response, const Done& done);
 absl::Status Handle(Node& node, const v1::GetItemsRequest& request, v1::GetItemsResponse& response);
 absl::Status Handle(Node& node, const v1::DeleteItemsRequest& request,
                     v1::DeleteItemsResponse& response, const Done& done);
@@ -38,6 +42,8 @@ absl::Status Handle(Node& node, const v1::TrainRequest& request, v1::TrainRespon
                     const Done& done);
 absl::Status Handle(Node& node, const v1::UpdateScenarioRequest& request,
                     v1::UpdateScenarioResponse& response, const Done& done);
+absl::Status Handle(Node& node, const v1::DeleteScenarioRequest& request,
+                    v1::DeleteScenarioResponse& response, const Done& done);
 absl::Status Handle(Node& node, const v1::ExportDecisionsRequest& request,
                     v1::ExportDecisionsResponse& response, const Done& done);
 

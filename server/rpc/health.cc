@@ -2,48 +2,62 @@
 
 #include <google/protobuf/descriptor.h>
 
+#include <optional>
+#include <semaphore>
+#include <thread>
+
+#include "grpc/health/v1/health.pb.h"
+
 namespace longtail {
+namespace {
 
-HealthService::Response HealthService::StatusOf(const Request& request) {
-  const std::string& name = request.service();
+using HealthRequest = grpc::health::v1::HealthCheckRequest;
+using Health = grpc::health::v1::HealthCheckResponse;
+
+Health HealthOf(const Front& front, const std::string& name) {
   const bool known =
-      name.empty() ||
+      name.empty() || name == "writes" ||
       google::protobuf::DescriptorPool::generated_pool()->FindServiceByName(name) != nullptr;
-  Response response;
-  const std::scoped_lock lock(mutex_);
-  response.set_status(!known       ? Response::SERVICE_UNKNOWN
-                      : withdrawn_ ? Response::NOT_SERVING
-                                   : Response::SERVING);
-  return response;
+  const bool serving = front.ready && (name != "writes" || front.writable);
+  Health health;
+  health.set_status(!known    ? Health::SERVICE_UNKNOWN
+                    : serving ? Health::SERVING
+                              : Health::NOT_SERVING);
+  return health;
 }
 
-grpc::Status HealthService::Check(grpc::ServerContext* /*context*/, const Request* request,
-                                  Response* response) {
-  *response = StatusOf(*request);
-  if (response->status() != Response::SERVICE_UNKNOWN) return grpc::Status::OK;
-  return {grpc::StatusCode::NOT_FOUND, "no such service"};
+absl::Status CheckHealth(const Front& front, BlockingCall& call) {
+  HealthRequest request;
+  RETURN_IF_ERROR(call.Read(request));
+  const Health health = HealthOf(front, request.service());
+  if (health.status() == Health::SERVICE_UNKNOWN) return absl::NotFoundError("no such service");
+  call.Write(health);
+  return absl::OkStatus();
 }
 
-grpc::Status HealthService::Watch(grpc::ServerContext* context, const Request* request,
-                                  grpc::ServerWriter<Response>* writer) {
-  constexpr size_t kMostWatchers = 512;  // Each holds a thread.
-  writer->Write(StatusOf(*request));
-  std::unique_lock lock(mutex_);
-  if (watchers_ == kMostWatchers) {
-    return {grpc::StatusCode::RESOURCE_EXHAUSTED, "too many callers are watching"};
+absl::Status WatchHealth(const Front& front, BlockingCall& call) {
+  static std::counting_semaphore<> places(512);  // Each holds a thread.
+  HealthRequest request;
+  RETURN_IF_ERROR(call.Read(request));
+  if (!places.try_acquire()) return absl::ResourceExhaustedError("too many callers are watching");
+  for (std::optional<Health::ServingStatus> told; !call.context().IsCancelled();
+       std::this_thread::sleep_for(std::chrono::milliseconds(100))) {
+    const bool last = front.stopping;
+    const Health health = HealthOf(front, request.service());
+    if (std::exchange(told, health.status()) != health.status()) call.Write(health);
+    if (last) break;
   }
-  ++watchers_;
-  while (!withdrawn_ && !context->IsCancelled()) changed_.wait_for(lock, std::chrono::seconds(1));
-  --watchers_;
-  lock.unlock();
-  writer->Write(StatusOf(*request));
-  return grpc::Status::OK;
+  places.release();
+  return absl::OkStatus();
 }
 
-void HealthService::Withdraw() {
-  const std::scoped_lock lock(mutex_);
-  withdrawn_ = true;
-  changed_.notify_all();
+}  // namespace
+
+void AddHealth(const Front& front, GrpcService& service) {
+  service.AddBlocking("/grpc.health.v1.Health/Check",
+                      std::bind_front(CheckHealth, std::cref(front)));
+  service.AddBlocking("/grpc.health.v1.Health/Watch",
+                      std::bind_front(WatchHealth, std::cref(front)));
 }
 
 }  // namespace longtail

@@ -25,6 +25,8 @@ struct Front {
   const size_t threads;               // For each listener.
   std::atomic<Node*> node = nullptr;  // Null until the data is loaded.
   std::atomic<bool> ready = false;    // Whether a balancer should send calls.
+  std::atomic<bool> writable = true;  // Whether writes are getting through.
+  std::atomic<bool> stopping = false;
 };
 
 // A socket that serves a node's calls. Destroying it stops new calls, and lets those in progress
@@ -35,9 +37,6 @@ class Listener {
 
   // HOST:PORT, with the port that it was given if it asked for any free one.
   virtual std::string address() const = 0;
-
-  // Fails its health checks from now on, and goes on serving.
-  virtual void Withdraw() {}
 };
 
 // gRPC, with health checks and reflection. The front must have its node.

@@ -77,7 +77,10 @@ void Journal::Offer(Record decision, size_t bytes) {
     ++dropped_decisions_;
     return;
   }
-  decision.time = std::max<Micros>(ReadClock(), folded_time_);
+  // It follows all that has been folded, even if another replica's clock is a little ahead.
+  const Micros now = ReadClock();
+  const Micros folded = folded_wall_;
+  decision.time = folded < now + (5 * kSecond) ? std::max(folded, now) : now;
   queue_.group.push_back({std::move(decision)});
   if (queue_.group.size() > 1) return;
   lock.unlock();
@@ -114,11 +117,7 @@ void Journal::AskForSnapshot(Done done) {
   if (!queued.ok() && done) done(queued);
 }
 
-Micros Journal::ReadClock() {
-  timespec uptime{};
-  clock_gettime(CLOCK_BOOTTIME, &uptime);  // Unlike steady_clock, it runs while a laptop sleeps.
-  return clock_.Read(Now(), (uptime.tv_sec * kSecond) + (uptime.tv_nsec / 1000));
-}
+Micros Journal::ReadClock() { return clock_.Read(log_.Now(), Uptime()); }
 
 Journal::Queue Journal::Take(bool busy, bool& stop) {
   std::unique_lock lock(mutex_);
@@ -141,6 +140,7 @@ void Journal::Run() {
     if (stop) log_.Close();
     const Micros now = state_.position().time;
     if (folded_time_.exchange(now) / kDay != now / kDay) AskForSweeps();
+    folded_wall_ = state_.position().wall();
     folded_offset_ = state_.position().offset;
     AnswerReaders(stop);
     if (stop || !queue.snapshots.empty() || state_.SnapshotIsDue()) TakeSnapshot(queue.snapshots);

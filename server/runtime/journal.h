@@ -96,6 +96,7 @@ class Journal {
   std::vector<Reader> readers_;  // The thread's own.
   std::atomic<size_t> reading_ = 0;
   std::atomic<Micros> folded_time_;
+  std::atomic<Micros> folded_wall_ = 0;
   std::atomic<uint64_t> folded_offset_;
   std::atomic<uint64_t> dropped_decisions_ = 0;
   std::atomic<uint64_t> snapshot_failures_ = 0;

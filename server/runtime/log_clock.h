@@ -7,8 +7,7 @@
 namespace longtail {
 
 // The wall clock, except that a jump of over an hour is believed only once it has lasted ten
-// minutes. Log time never goes back, so one wrong reading would otherwise expire every decision and
-// stay in the log for good. Not thread-safe.
+// minutes. One wrong reading would otherwise expire every decision. Not thread-safe.
 class LogClock {
  public:
   // `uptime` is from a clock that nobody sets.

@@ -75,7 +75,10 @@ void AddProcess(const Node& node, Scrape& scrape) {
   scrape.Family("call_seconds", "Time from a call's arrival to its answer.",
                 prometheus::MetricType::Histogram) = node.calls.Collect();
   const Log::Health log = node.log->health();
-  scrape.Add("log_writable", "Whether writes are being accepted.", log.writable.ok());
+  scrape.Add("log_writable", "Whether writes are being accepted.", log.Trouble().ok());
+  scrape.Add("log_stuck_seconds",
+             "For how long records have waited to be sent or read, with no progress.",
+             static_cast<double>(std::max(log.unread, log.unsent)) / kSecond);
   scrape.Add("log_offset", "Records folded.", node.journal.folded_offset());
   scrape.Add("log_lag_records", "Records in the log that are not yet folded.", log.lag);
   scrape.Add("dropped_decisions_total", "Lists served but not logged.",

@@ -1,6 +1,5 @@
 #include "server/store/backup.h"
 
-#include <fcntl.h>
 #include <spdlog/spdlog.h>
 
 #include <cstdio>
@@ -25,6 +24,27 @@ absl::Status StoreEntries(const Database& database, const v1::BackupResponse& pi
               entries.values(i));
   }
   return database.Write(batch, Database::Durability::kNone);
+}
+
+std::filesystem::path AdoptedPath(const State::Options& options) {
+  return options.directory + "/adopted";
+}
+
+absl::Status Rename(const std::filesystem::path& from, const std::filesystem::path& to,
+                    const State::Options& options) {
+  if (rename(from.c_str(), to.c_str()) != 0) {
+    return absl::ErrnoToStatus(errno, "cannot rename " + from.string());
+  }
+  return SyncDirectory(options.directory);
+}
+
+absl::Status FinishAdoption(const State::Options& options) {
+  const std::filesystem::path own = Database::PathIn(options.directory);
+  std::error_code error;
+  if (!std::filesystem::exists(AdoptedPath(options), error)) return absl::OkStatus();
+  std::filesystem::remove_all(own, error);
+  if (error) return absl::ErrnoToStatus(error.value(), "cannot remove " + own.string());
+  return Rename(AdoptedPath(options), own, options);
 }
 
 }  // namespace
@@ -71,18 +91,15 @@ absl::StatusOr<LogPosition> IncomingDatabase::Receive(
   return SnapshotPosition(*database);
 }
 
+// Network file systems cannot swap two names in one step. So the new database first takes a name
+// that says it is whole, and from then on any start finishes the change.
 absl::Status IncomingDatabase::Adopt() {
-  const std::filesystem::path own = Database::PathIn(options_.directory);
-  std::error_code ignored;
-  // One step either way, so that a crash leaves the old database or the new.
-  if (renameat2(AT_FDCWD, path().c_str(), AT_FDCWD, own.c_str(),
-                std::filesystem::exists(own, ignored) ? RENAME_EXCHANGE : 0) != 0) {
-    return absl::ErrnoToStatus(errno, "cannot replace " + own.string());
-  }
-  return SyncDirectory(options_.directory);
+  RETURN_IF_ERROR(Rename(path(), AdoptedPath(options_), options_));
+  return FinishAdoption(options_);
 }
 
 absl::StatusOr<bool> RestoreIfAsked(const State::Options& options) {
+  RETURN_IF_ERROR(FinishAdoption(options));
   const std::filesystem::path file = std::filesystem::path(options.directory) / kRestoreFile;
   std::error_code error;
   if (!std::filesystem::exists(file, error)) return false;

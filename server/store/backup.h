@@ -46,7 +46,8 @@ class IncomingDatabase {
   State::Options options_;
 };
 
-// Loads the backup that `longtail restore` has left in the data directory, if there is one.
+// Finishes an adoption that a kill cut short, and loads the backup that `longtail restore` has left
+// in the data directory, if there is one.
 // Returns whether there was.
 absl::StatusOr<bool> RestoreIfAsked(const State::Options& options);
 

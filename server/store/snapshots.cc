@@ -23,8 +23,11 @@ absl::StatusOr<stored::Manifest> ReadManifest(const Database& database) {
 }
 
 LogPosition PositionOf(const stored::Manifest& manifest) {
-  return {manifest.offset(),       manifest.time(),       manifest.horizon(),
-          manifest.topic_offset(), manifest.topic_hash(), manifest.lineage()};
+  LogPosition position{manifest.offset(),       manifest.time(),       manifest.horizon(),
+                       manifest.topic_offset(), manifest.topic_hash(), manifest.lineage(),
+                       manifest.ahead(),        manifest.gap_start(),  manifest.gap_end()};
+  if (position.time != 0 && position.gap_end == 0) position.DoubtTime();
+  return position;
 }
 
 absl::Status LoadChunk(const Database& database, const std::string& key, TenantsBuilder& builder) {
@@ -82,8 +85,10 @@ absl::StatusOr<LogPosition> SnapshotPosition(const Database& database) {
   return PositionOf(manifest);
 }
 
-absl::StatusOr<LogPosition> LoadSnapshot(const Database& database, Tenants& tenants) {
+absl::StatusOr<LogPosition> LoadSnapshot(const Database& database, Tenants& tenants,
+                                         Pieces& pieces) {
   ASSIGN_OR_RETURN(const stored::Manifest manifest, ReadManifest(database));
+  pieces = Pieces(manifest.partial());
   TenantsBuilder builder(tenants, manifest.time());
   for (uint64_t chunk = 0; chunk < manifest.chunks(); ++chunk) {
     RETURN_IF_ERROR(Within(absl::StrCat("snapshot chunk ", chunk),
@@ -93,7 +98,7 @@ absl::StatusOr<LogPosition> LoadSnapshot(const Database& database, Tenants& tena
 }
 
 absl::StatusOr<uint64_t> SaveSnapshot(const Database& database, const Tenants& tenants,
-                                      const LogPosition& position) {
+                                      const Pieces& pieces, const LogPosition& position) {
   ASSIGN_OR_RETURN(stored::Manifest manifest, ReadManifest(database));
   manifest.set_generation(manifest.generation() + 1);
   manifest.set_chunks(0);
@@ -103,6 +108,10 @@ absl::StatusOr<uint64_t> SaveSnapshot(const Database& database, const Tenants& t
   manifest.set_topic_offset(position.topic_offset);
   manifest.set_topic_hash(position.topic_hash);
   manifest.set_lineage(position.lineage);
+  manifest.set_ahead(position.ahead);
+  manifest.set_gap_start(position.gap_start);
+  manifest.set_gap_end(position.gap_end);
+  *manifest.mutable_partial() = pieces.partial();
   ChunkWriter writer(database, manifest);
   PackTenants(tenants, [&]() -> stored::Part& { return writer.Next(); });
   ASSIGN_OR_RETURN(const uint64_t bytes, writer.Finish());

@@ -10,7 +10,8 @@ namespace longtail {
 absl::StatusOr<std::unique_ptr<State>> State::Open(const Options& options) {
   ASSIGN_OR_RETURN(auto database, Database::Open(Database::PathIn(options.directory)));
   auto state = std::make_unique<State>(std::move(database), options);
-  ASSIGN_OR_RETURN(state->position_, LoadSnapshot(*state->database_, state->tenants_));
+  ASSIGN_OR_RETURN(state->position_,
+                   LoadSnapshot(*state->database_, state->tenants_, state->pieces_));
   RETURN_IF_ERROR(state->Prune());  // The last may have been cut short.
   return state;
 }
@@ -36,8 +37,12 @@ absl::Status State::Mend() {
 
 absl::StatusOr<Outcome> State::Apply(Record record) {
   RETURN_IF_ERROR(broken_);
-  ++position_.offset;
-  position_.time = record.time;
+  if (record.ahead != position_.ahead) {
+    spdlog::warn("the clock was {} minutes ahead, and has been put right",
+                 (record.ahead - position_.ahead) / kMinute);
+  }
+  position_.Pass(record);
+  pieces_.Expire(record.time);
   absl::StatusOr<Outcome> outcome = Fold(std::move(record), tenants_, ledger_);
   if (!outcome.ok() && !absl::IsInvalidArgument(outcome.status())) {
     broken_ = Within(absl::IsDataLoss(outcome.status())
@@ -69,7 +74,7 @@ absl::Status State::Snapshot() {
   RETURN_IF_ERROR(Settle());
   RETURN_IF_ERROR(ledger_.CommitEventIds());
   RETURN_IF_ERROR(database_->Flush());
-  ASSIGN_OR_RETURN(snapshot_bytes_, SaveSnapshot(*database_, tenants_, position_));
+  ASSIGN_OR_RETURN(snapshot_bytes_, SaveSnapshot(*database_, tenants_, pieces_, position_));
   RETURN_IF_ERROR(database_->DropBefore(Database::kLog, BigEndian(position_.offset)));
   logged_bytes_ = 0;
   spdlog::debug("took a snapshot of {} bytes at offset {}", snapshot_bytes_, position_.offset);

@@ -33,7 +33,7 @@ class State {
   // After a failure to write, tries to make the store take writes again, at most once a second.
   absl::Status Mend();
 
-  // Folds the log's next record, which must be later than the last.
+  // Folds the log's next record, which the position must have stamped.
   absl::StatusOr<Outcome> Apply(Record record);
 
   // Counts bytes that a start would have to fold again.
@@ -56,6 +56,7 @@ class State {
   Decisions decisions() const { return Decisions(*database_); }
   const LogPosition& position() const { return position_; }
   LogPosition& position() { return position_; }
+  Pieces& pieces() { return pieces_; }
 
  private:
   // Lets go of what the log would not need again, were it folded from the snapshot just loaded or
@@ -64,6 +65,7 @@ class State {
   std::unique_ptr<Database> database_;
   Options options_;
   LogPosition position_;
+  Pieces pieces_;
   StoredLedger ledger_;
   Purge purge_;
   Tenants tenants_;

@@ -1,9 +1,11 @@
 import itertools
+import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.faults.disk import FaultyDisk
 from tests.harness import Server, cli, event
 
 
@@ -76,3 +78,30 @@ def test_neither_command_replaces_good_data(server, tmp_path):
     server.stop()
     server.cli("backup", copy, status=1)
     assert copy.read_bytes() == whole
+
+
+@pytest.mark.parametrize("old", ["whole", "half removed", "gone"])
+def test_a_start_finishes_a_change_of_database_that_a_kill_cut_short(tmp_path, old):
+    for name in ("old", "new"):
+        with Server(tmp_path / name) as server:
+            server.feedback(event("ann", name))
+    data = tmp_path / "old" / "data"
+    (tmp_path / "new" / "data" / "store").rename(data / "adopted")
+    if old == "half removed":
+        (data / "store" / "CURRENT").unlink()
+    if old == "gone":
+        shutil.rmtree(data / "store")
+    with Server(tmp_path / "old") as server:
+        assert server.recommend() == ["new"]
+    assert [path.name for path in data.iterdir()] == ["store"]
+
+
+def test_a_restore_over_a_database_needs_only_plain_renames(server, tmp_path):
+    server.feedback(event("ann", "kept"))
+    server.cli("backup", tmp_path / "copy")
+    server.feedback(event("ann", "undone"))
+    server.stop()
+    (tmp_path / "copy").rename(tmp_path / "data" / "restore.backup")
+    with FaultyDisk(tmp_path).serve() as restored:  # Like NFS, it cannot exchange two names.
+        assert restored.recommend() == ["kept"]
+    server.start()

@@ -298,3 +298,13 @@ def test_a_key_is_asked_for_and_kept_only_in_the_tab(tmp_path, dashboard):
         expect(page.get_by_text("No data yet")).to_be_visible()
         assert key not in page.url
         assert page.evaluate("[localStorage.length, document.cookie]") == [0, ""]
+
+
+def test_a_mistyped_scenario_is_warned_of(dashboard, shop):
+    shop.call("UpdateScenario", scenario="home", preset="home")
+    shop.recommend(scenario="hoem")
+    with dashboard(shop) as page:
+        page.locator("#scenario").select_option("hoem")
+        expect(page.locator("#playground-warnings")).to_contain_text('Did you mean "home"?')
+        page.locator("#scenario").select_option("home")
+        expect(page.locator("#playground-warnings")).to_be_empty()

@@ -58,8 +58,6 @@ def test_replace_retires_what_a_whole_file_lacks(server):
     )
     server.cli("import", "items", "-", "--replace", stdin="item_id\n", status=1)
     assert server.stats().items == 3
-    assert (
-        server.cli_json("import", "items", "-", "--replace", stdin="item_id\ntea\nmug\n")["retired"]
-        == 2
-    )
+    whole = server.cli_json("import", "items", "-", "--replace", "--force", stdin="id\ntea\nmug\n")
+    assert whole["retired"] == 2
     assert sorted(server.recommend()) == ["mug", "tea"]

@@ -1,77 +1,11 @@
-import itertools
-import random
-import threading
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-
 import grpc
 import pytest
 
 from tests.cluster import agreed_stats
 from tests.harness import RefusedError, Server, certificates, cli, event, eventually
+from tests.shoppers import insist, shopping, stock
 
 pytestmark = pytest.mark.xdist_group("kafka")
-
-
-def stock(caller):
-    return caller.feedback(*(event(f"u{n % 20}", f"i{n % 50}") for n in range(200)))
-
-
-def insist(call):
-    """Repeats a call while it is unavailable."""
-
-    def attempt():
-        try:
-            return [call()]
-        except grpc.RpcError as error:
-            if error.code() != grpc.StatusCode.UNAVAILABLE:
-                raise
-
-    return eventually(attempt)[0]
-
-
-class Shoppers:
-    """Ask for lists and click on them, sending each click until it is acknowledged."""
-
-    def __init__(self, caller):
-        self.caller = caller
-        self.clicks = []
-        self.failed_lists = []
-        self.stop = threading.Event()
-
-    def shop(self, shopper):
-        generator = random.Random(shopper)
-        for visit in itertools.count():
-            if self.stop.wait(0.005):
-                return
-            user = f"{shopper}-{visit}"
-            try:
-                shown = self.caller.call("Recommend", user_id=user, count=3)
-            except grpc.RpcError as error:
-                self.failed_lists.append(error)
-                continue
-            click = event(user, generator.choice(shown.items).item_id, "click", event_id=user)
-            if generator.random() < 0.5:
-                click["recommendation_id"] = shown.recommendation_id
-            insist(lambda click=click: self.caller.feedback(click))
-            self.clicks.append(click)
-
-    def go_on(self, clicks=100):
-        wanted = len(self.clicks) + clicks
-        eventually(lambda: len(self.clicks) >= wanted)
-
-
-@contextmanager
-def shopping(caller):
-    shoppers = Shoppers(caller)
-    with ThreadPoolExecutor(4) as pool:
-        runs = [pool.submit(shoppers.shop, shopper) for shopper in range(4)]
-        try:
-            yield shoppers
-        finally:
-            shoppers.stop.set()
-    for run in runs:
-        run.result()
 
 
 def test_each_click_is_credited_once_through_a_new_replica_and_a_rolling_restart(cluster):
@@ -114,6 +48,10 @@ def test_killing_a_replica_and_the_broker_loses_no_acknowledged_event(cluster, b
             assert refusal.value.code() == grpc.StatusCode.UNAVAILABLE
             shown = replicas[1].call("Recommend", user_id="patient", count=1)
             assert replicas[1].get("/readyz")[0] == 200
+            eventually(lambda: replicas[1].get("/writez")[0] == 503)
+            assert "log is stuck" in replicas[1].get("/healthz")[1]
+            assert replicas[1].cli_json("health") == {"ready": True, "writable": False}
+            assert replicas[1].metrics()["longtail_log_writable"] == 0
             assert "Writes are failing" in " ".join(replicas[1].stats().advice)
         finally:
             broker.start()

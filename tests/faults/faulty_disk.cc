@@ -10,6 +10,7 @@
 #include <array>
 #include <atomic>
 #include <cerrno>
+#include <cstdio>
 #include <cstdlib>
 #include <string>
 #include <tuple>
@@ -73,6 +74,14 @@ ssize_t write(int file, const void* bytes, size_t count) {
   const int error = errno;
   kReal(file, bytes, count / 2);  // A write that fails may leave a part of itself.
   errno = error;
+  return -1;
+}
+
+// As on NFS.
+int renameat2(int from_directory, const char* from, int to_directory, const char* to,
+              unsigned flags) noexcept {
+  if (flags == 0) return renameat(from_directory, from, to_directory, to);
+  errno = EINVAL;
   return -1;
 }
 

@@ -62,6 +62,12 @@ def test_a_damaged_file_is_harmless_or_is_reported(shop, tmp_path, long):
     shop.start()
 
 
+def without_new_fields(got, old):
+    if not isinstance(old, dict):
+        return got
+    return {name: without_new_fields(got[name], value) for name, value in old.items()}
+
+
 def test_format_1_opens_whole(tmp_path):
     """The directory has a snapshot, and a log after it that a kill left behind."""
     shutil.copytree(FIXTURES / "1", tmp_path / "data")
@@ -71,4 +77,4 @@ def test_format_1_opens_whole(tmp_path):
             got = server.cli(*command.split(), "--json").stdout.splitlines()
             assert len(got) == len(output)
             for line, row in zip(got, output, strict=True):
-                assert json.loads(line).items() >= row.items(), command
+                assert without_new_fields(json.loads(line), row) == row, command

@@ -86,7 +86,7 @@ def test_requests_that_would_swell_are_refused_before_they_do(server):
     assert too_long.code() == grpc.StatusCode.RESOURCE_EXHAUSTED
     squeezed = field(2, bytes(300 << 20))
     bomb = call_raw(server, "Recommender/Recommend", squeezed, compression=grpc.Compression.Gzip)
-    assert bomb.code() == grpc.StatusCode.UNIMPLEMENTED
+    assert bomb.code() == grpc.StatusCode.RESOURCE_EXHAUSTED
     for body in ('{"context":' + '{"a":' * 100_000, '{"exclude_ids":[' + '"",' * 500_000 + '""]}'):
         with contextlib.closing(http.client.HTTPConnection(server.http)) as connection:
             connection.request("POST", "/v1/recommend", body, {"Content-Type": "application/json"})

@@ -46,10 +46,6 @@ Node& TheNode() {
   return *kFuzzed->node;
 }
 
-void Require(bool holds) {
-  if (!holds) std::abort();
-}
-
 void FuzzCall(uint8_t choice, std::string_view body) {
   const Method& method = Methods()[choice % kInJson % Methods().size()];
   google::protobuf::Arena arena;
@@ -62,12 +58,13 @@ void FuzzCall(uint8_t choice, std::string_view body) {
   method.handle(TheNode(), {}, *request, *response,
                 [answer](const absl::Status& status) { answer->set_value(status); });
   const absl::Status status = answer->get_future().get();
-  Require(!absl::IsInternal(status) && !absl::IsDataLoss(status));
+  Require(!absl::IsInternal(status) && !absl::IsDataLoss(status), "no call breaks the server");
   std::string text;
-  Require(!status.ok() || WriteJson(*response, text).ok());
+  Require(!status.ok() || WriteJson(*response, text).ok(), "a response has a JSON form");
   if (const auto* list = dynamic_cast<v1::RecommendResponse*>(response)) {
     for (const v1::RecommendedItem& item : list->items()) {
-      Require(std::isfinite(item.score()) && item.propensity() > 0 && item.propensity() <= 1);
+      Require(std::isfinite(item.score()) && item.propensity() > 0 && item.propensity() <= 1,
+              "scores and propensities are in range");
     }
   }
 }
@@ -76,6 +73,12 @@ void FuzzCall(uint8_t choice, std::string_view body) {
 
 std::vector<std::string> FuzzSeeds() {
   const std::multimap<std::string, std::string> examples = {
+      {"UpdateItems",
+       R"({"items": [{"item_id": "a", "attributes": {"price": null, "size": {"w": 2}},
+                                    "hidden": false, "clear_available_from": true}]})"},
+      {"UpdateUsers",
+       R"({"users": [{"user_id": "u", "attributes": {"tags": []}, "replace": true}]})"},
+      {"DeleteScenario", R"({"scenario": "home"})"},
       {"UpsertItems",
        R"({"items": [{"item_id": "a", "attributes": {"price": 2, "tags": ["x", "y"], "size": {"w": 1}}},
           {"item_id": "b", "hidden": false, "available_until": "2099-01-01T00:00:00Z"}, {"item_id": "c"}]})"},
@@ -102,6 +105,9 @@ std::vector<std::string> FuzzSeeds() {
        R"({"settings": {"goal": "cart", "behaviors": {"share": {"like": "favorite", "reward": 3}}}})"},
       {"MergeUsers", R"({"from_user_id": "v", "into_user_id": "u"})"},
       {"DeleteUser", R"({"user_id": "gone"})"},
+      {"UpdateItems", R"({"items": [{"item_id": "a", "attributes": {"n": 1, "tags": null}}]})"},
+      {"UpdateUsers", R"({"users": [{"user_id": "u", "attributes": {"age": null}}]})"},
+      {"DeleteScenario", R"({"scenario": "home"})"},
       {"DeleteItems", R"({"item_ids": ["c"]})"},
       {"ExportUser", R"({"user_id": "u"})"},
       {"InspectItem", R"({"item_id": "a"})"},
@@ -114,7 +120,7 @@ std::vector<std::string> FuzzSeeds() {
     for (const auto& [name, json] : examples) {
       if (name != method.descriptor->name()) continue;
       const std::unique_ptr<Method::Message> request(method.request->New());
-      Require(ParseJsonRequest(json, *request).ok());
+      Require(ParseJsonRequest(json, *request).ok(), "an example is a request");
       seeds.push_back(static_cast<char>(choice) + request->SerializeAsString());
       seeds.push_back(static_cast<char>(choice + kInJson) + json);
     }

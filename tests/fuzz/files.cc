@@ -27,8 +27,8 @@ void FuzzReaders(std::string_view text) {
   }
   if (const auto items = OpenItems(kOptions); items.ok()) {
     ForEachRow(**items, [&](const Row& row) {
-      v1::Item item;
-      return Read(**items, row, item);
+      v1::ItemUpdate item;
+      return CatalogRows().Read(**items, row, item);
     });
   }
   if (const auto log = DecisionLog::Open(kOptions, ""); log.ok()) {

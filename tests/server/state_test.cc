@@ -69,6 +69,11 @@ class StoredState : public testing::Test {
         Commit(
             ItemUpserts{{{any("item", 40), {{"price", random_.Uniform()}}, random_.Chance(0.2)}}});
       }
+      if (random_.Chance(0.1)) {
+        Commit(ItemUpdates{{{any("item", 40), {{{"size", any("", 3)}}, {"price"}}, false}}});
+        Commit(UserUpdates{{{any("user", 30), {{{"town", any("", 3)}}}}}});
+      }
+      if (random_.Chance(0.005)) Commit(ScenarioDeletion{"default"});
       if (random_.Chance(0.2)) Commit(ItemDeletions{{any("item", 400)}});
       if (random_.Chance(0.1)) {
         now_ += kDay;

@@ -53,7 +53,7 @@ async function load(wanted, isLatest, sent) {
   const typed = field.value;
   const { user_id, events } = await call("inspect-user", { tenant, user_id: wanted });
   const id = wanted || user_id;
-  const { items } = await call("recommend", {
+  const { items, warnings } = await call("recommend", {
     tenant,
     user_id: id,
     scenario: byId("scenario").value,
@@ -77,6 +77,7 @@ async function load(wanted, isLatest, sent) {
     ...events.map((/** @type {any} */ each) => historyRow(each, title(each.item_id))),
   );
   byId("history").scrollTop = 0;
+  fill("playground-warnings", warnings.join(" "));
   showList({ tenant, items, events, title, onPick: pick, sent: sent?.behavior });
 }
 
@@ -105,7 +106,8 @@ export function resetPlayground(name) {
   hadHistories = undefined;
   turn++;
   byId("list").ariaBusy = "false";
-  for (const id of ["history", "list", "outcome", "scenario", "playground-problem"]) fill(id);
+  for (const id of ["history", "list", "outcome", "scenario"]) fill(id);
+  for (const id of ["playground-problem", "playground-warnings"]) fill(id);
 }
 
 /** @param {{users: string, events: string, scenarios: any[]}} stats A GetStatsResponse. */

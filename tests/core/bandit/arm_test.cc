@@ -71,12 +71,24 @@ TEST(FeatureSpace, AnOutlierDoesNotFlattenTheOtherNumbers) {
   EXPECT_EQ(features.Encode({{"age", -1e99}})[1], -3);
 }
 
-TEST(FeatureSpace, EachStringGetsADimensionUntilTheyAreHashed) {
+TEST(FeatureSpace, EachStringThatRecursGetsADimensionUntilTheyAreHashed) {
   FeatureSpace features;
-  for (const char* device : {"phone", "desk"}) features.Learn({{"device", device}});
+  for (int i = 0; i < 8; ++i) features.Learn({{"device", i % 2 == 0 ? "phone" : "desk"}});
   EXPECT_THAT(features.Encode({{"device", "desk"}}), ElementsAre(1, 0, 1));
-  for (int i = 0; i < 5000; ++i) features.Learn({{"query", std::to_string(i)}});
-  EXPECT_EQ(features.Encode({{"query", "4999"}}).size(), FeatureSpace::kDimensions);
+  for (int i = 0; i < 5000; ++i) features.Learn({{"city", std::to_string(i % 50)}});
+  EXPECT_EQ(features.Encode({{"city", "49"}}).size(), FeatureSpace::kDimensions);
+}
+
+TEST(FeatureSpace, AStringOfOneRequestOrOneVisitorGetsNone) {
+  FeatureSpace features;
+  for (int i = 0; i < 5000; ++i) {
+    const int visitor = 1 + (i / 8);
+    features.Learn(
+        {{"device", "desk"}, {"mail", std::to_string(visitor)}, {"request", std::to_string(i)}},
+        visitor);
+  }
+  EXPECT_THAT(features.Encode({{"device", "desk"}, {"mail", "625"}, {"request", "4999"}}),
+              ElementsAre(1, 1));
 }
 
 }  // namespace

@@ -45,11 +45,13 @@ struct RandomTenant {
       const bool ann = random.Chance(0.3);
       batch.events.push_back(
           Did(ann ? "ann" : std::to_string(random.Below(20)), item.id, behavior));
-      if (ann && (behavior == Behavior::kPurchase || behavior == Behavior::kDislike)) {
+      if (ann && (behavior == Behavior::kPurchase || behavior == Behavior::kDislike ||
+                  behavior == Behavior::kReturn)) {
         allowed.erase(item.id);
       }
+      // So that it is a shop, where only a purchase consumes an item.
+      if (i % 2 == 0 || i == 1) batch.events.push_back(Did("bob", item.id, Behavior::kPurchase));
     }
-    batch.events.push_back(Did("bob", "0", Behavior::kPurchase));
     for (const Change& change : std::vector<Change>{outdated, upserts, deletions, batch}) {
       engine.Apply(change, kStart).IgnoreError();
     }

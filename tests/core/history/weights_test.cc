@@ -47,11 +47,6 @@ TEST(Weights, OneUserFallsBackToTheOrder) {
   EXPECT_EQ(DeriveWeights(log).combined, DeriveWeights(log).order);
 }
 
-TEST(Weights, TheGoalIsTheStrongestBehaviourWithEnoughEvents) {
-  EXPECT_EQ(Goal({9000, 500, 0, 40, 3}), kClick);
-  EXPECT_EQ(Goal({9000, 500, 0, 400, 300}), kPurchase);
-}
-
 TEST(Profile, ConfidenceDecaysWithAge) {
   Histories log;
   log.Add(UserIndex{0}, {kStart + (3 * kHour), kPurchase, ItemIndex{7}});

@@ -14,10 +14,12 @@ struct Result {
   Checkpoint last;
 };
 
-Result Played(WorldMaker make, std::string_view world, std::string_view policy, uint64_t rounds) {
+Result Played(WorldMaker make, std::string_view world, std::string_view policy, uint64_t rounds,
+              uint64_t seed = 1) {
   Spec world_spec = SpecOf(world);
   Spec spec = SpecOf(policy);
-  return {Simulate(*make(world_spec, 1), **MakePlayer(spec, 2), {.rounds = rounds})->back()};
+  return {
+      Simulate(*make(world_spec, seed), **MakePlayer(spec, seed + 1), {.rounds = rounds})->back()};
 }
 
 class PlayerContract : public testing::TestWithParam<std::string_view> {};
@@ -35,14 +37,20 @@ TEST_P(PlayerContract, ListsDistinctItemsThatAreOnOffer) {
 }
 
 TEST_P(PlayerContract, RepeatsForASeedAndBeatsChanceIfItExplores) {
-  const auto play = [](std::string_view policy) {
-    return Played(MakePaperWorld, "paper:items=30:users=3:dimensions=4", policy, 2000);
+  // Of several worlds, since in one a player can settle early on a poor arm by luck.
+  const auto regret = [](std::string_view policy) {
+    double sum = 0;
+    for (uint64_t seed = 1; seed <= 5; ++seed) {
+      sum += Played(MakePaperWorld, "paper:items=30:users=3:dimensions=4", policy, 2000,
+                    seed)[kRegret];
+    }
+    return sum;
   };
-  const Result result = play(GetParam());
-  EXPECT_EQ(result[kRegret], play(GetParam())[kRegret]);
+  const double own = regret(GetParam());
+  EXPECT_EQ(own, regret(GetParam()));
   if (!std::set<std::string_view>{"random", "fixed", "trending", "served-greedy"}.contains(
           GetParam())) {
-    EXPECT_LT(result[kRegret], 0.9 * play("random")[kRegret]);
+    EXPECT_LT(own, 0.9 * regret("random"));
   }
 }
 

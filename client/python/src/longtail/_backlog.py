@@ -1,7 +1,6 @@
 """The events that a batcher holds, and what becomes of them."""
 
 import inspect
-import logging
 import math
 import os
 import threading
@@ -13,7 +12,7 @@ from types import ModuleType
 from typing import Any, TypedDict, cast
 
 from longtail._calls import Plan, give_id
-from longtail._connection import Connection
+from longtail._connection import LOGGER, Connection
 from longtail._errors import (
     BatcherFullError,
     DeadlineExceededError,
@@ -28,7 +27,6 @@ from longtail._messages import build
 from longtail._operations import Id, send_events
 from longtail.v1.recommender_pb2 import Event
 
-_log = logging.getLogger("longtail")
 _PASSING = (UnavailableError, OverloadedError, DeadlineExceededError)
 
 
@@ -151,7 +149,7 @@ class Backlog:
             if last:
                 self.abandon(str(error))
             else:
-                _log.warning("%d events are waiting to be sent: %s", len(self._events), error)
+                LOGGER.warning("%d events are waiting to be sent: %s", len(self._events), error)
         return last
 
     def abandon(self, reason: str) -> None:
@@ -179,8 +177,8 @@ class Backlog:
                 self._on_failure(failures)
                 return
             except Exception:
-                _log.exception("on_failure raised an error")
-        _log.error("%s", UndeliveredError(len(failures), failures))
+                LOGGER.exception("on_failure raised an error")
+        LOGGER.error("%s", UndeliveredError(len(failures), failures))
         with self._lock:
             self._failed += len(failures)
             self._failures += failures[: self._max_queued - len(self._failures)]

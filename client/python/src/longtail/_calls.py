@@ -93,6 +93,8 @@ def send(client: Connection, method: Method, request: Any, timeout: float | None
     )
     answer = yield from _attempts(client, method.path, request.SerializeToString(), timeout)
     response = method.response.FromString(answer)
+    for warning in getattr(response, "warnings", ()):
+        client._warn(warning)
     if all_new and isinstance(response, FeedbackResponse):
         # Any duplicate is an earlier attempt of this very call.
         response.accepted += response.duplicates

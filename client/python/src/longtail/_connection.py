@@ -1,7 +1,9 @@
 """Where a client connects, as whom, and how patiently."""
 
+import logging
 import os
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -11,6 +13,8 @@ import grpc
 
 from longtail._channel import Channel
 from longtail._errors import InvalidArgumentError
+
+LOGGER = logging.getLogger("longtail")
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,8 @@ class Connection:
         credentials = (Tls() if tls is True else tls).credentials() if tls else None
         self._channel = Channel(self._library, self.server, credentials, key)
         self._batchers: WeakSet[Any] = WeakSet()
+        # The same mistake comes with every call, and is logged once.
+        self._warn = lru_cache(maxsize=256)(lambda text: LOGGER.warning("%r", text))
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.server!r}, tenant={self.tenant!r})"

@@ -1,6 +1,7 @@
 """Reads the rows of a DataFrame as events, items or users."""
 
 from abc import ABC, abstractmethod
+from collections import ChainMap
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from datetime import UTC, tzinfo
 from functools import cache, partial
@@ -11,12 +12,12 @@ from google.protobuf.message import Message
 from google.protobuf.struct_pb2 import Struct
 
 from longtail._calls import Plan
-from longtail._connection import Connection
+from longtail._connection import LOGGER, Connection
 from longtail._errors import InvalidArgumentError
 from longtail._spellings import BEHAVIORS, squeeze
 from longtail._values import attribute, flag, number, text, timestamp
 from longtail._writes import Rejection, Report, write
-from longtail.v1.catalog_pb2 import Item, User
+from longtail.v1.catalog_pb2 import ItemUpdate, UserUpdate
 from longtail.v1.recommender_pb2 import Event
 
 try:
@@ -32,13 +33,20 @@ _Reader = Callable[[Any], Any]
 _Readers = dict[str, _Reader]
 _Columns = Mapping[str, Hashable | None]
 
+# What an update says for a field whose cell is missing.
+_BLANKS: dict[str, dict[str, Any]] = {
+    "hidden": {"hidden": False},
+    "available_from": {"clear_available_from": True},
+    "available_until": {"clear_available_until": True},
+}
+
 
 class _Frame(ABC):
-    kind: ClassVar[str]
+    call: ClassVar[str]
 
     def __init__(self, frame: DataFrame, columns: _Columns, readers: _Readers) -> None:
         """`readers` has what reads the cells of each field, starting with the required one."""
-        is_catalog = self.kind != "events"
+        is_catalog = self.call != "Feedback"
         self._table = Table(frame, list(readers), columns, key_may_be_id=is_catalog)
         self._fields = [(field, readers[field]) for field in self._table.fields]
         others = self._table.other_columns() if is_catalog else {}
@@ -47,7 +55,7 @@ class _Frame(ABC):
 
     def load(self, client: Connection, tenant: str | None, timeout: float | None) -> Plan[Report]:
         rows = self._table.rows(self._places)
-        report = yield from write(client, self.kind, rows, self._message, tenant, timeout)
+        report = yield from write(client, self.call, rows, self._message, tenant, timeout)
         labels = self._table.labels([row for row, _ in report.rejected])
         report.rejected = list(
             map(Rejection, labels, (why for _, why in report.rejected), strict=True)
@@ -56,10 +64,6 @@ class _Frame(ABC):
 
     @abstractmethod
     def _message(self, row: tuple[Any, ...]) -> Message: ...
-
-    def _with_attributes(self, row: tuple[Any, ...]) -> dict[str, Any]:
-        attributes = Struct(fields=_read(self._attributes, row[len(self._fields) :]))
-        return {**_read(self._fields, row), "attributes": attributes}
 
 
 def _read(readers: Sequence[tuple[str, _Reader]], row: tuple[Any, ...]) -> dict[str, Any]:
@@ -84,31 +88,60 @@ def _times_in(zone: str | tzinfo) -> _Reader:
     return partial(timestamp, zone=cast(tzinfo, zone))
 
 
-class UserFrame(_Frame):
-    kind = "users"
+class _CatalogFrame(_Frame):
+    """A missing cell removes, except in a further row for the same id, which adds to the others."""
 
-    def __init__(self, frame: DataFrame, columns: _Columns) -> None:
-        super().__init__(frame, columns, {"user_id": text})
+    def __init__(
+        self, frame: DataFrame, columns: _Columns, readers: _Readers, replace: bool
+    ) -> None:
+        super().__init__(frame, columns, readers)
+        self._key = next(iter(readers))
+        self._replace = replace
+        self._seen: set[str] = set()
+        self._has_warned = False
 
-    def _message(self, row: tuple[Any, ...]) -> User:
-        return User(**self._with_attributes(row))
+    def _update(self, row: tuple[Any, ...]) -> dict[str, Any]:
+        fields = _read(self._fields, row)
+        attributes = _read(self._attributes, row[len(self._fields) :])
+        key = fields.get(self._key, "")
+        if key not in self._seen:
+            self._seen.add(key)
+            blanks = (_BLANKS.get(field, {}) for field, _ in self._fields)
+            fields = dict(ChainMap(fields, *blanks), replace=self._replace)
+            attributes = {name: attribute(None) for name, _ in self._attributes} | attributes
+        elif key and not self._has_warned:
+            self._has_warned = True
+            LOGGER.warning("The id %r is repeated. Its rows are joined.", key)
+        return fields | {"attributes": Struct(fields=attributes)}
 
 
-class ItemFrame(_Frame):
-    kind = "items"
+class UserFrame(_CatalogFrame):
+    call = "UpdateUsers"
 
-    def __init__(self, frame: DataFrame, columns: _Columns, zone: str | tzinfo) -> None:
+    def __init__(self, frame: DataFrame, columns: _Columns, replace: bool) -> None:
+        super().__init__(frame, columns, {"user_id": text}, replace)
+
+    def _message(self, row: tuple[Any, ...]) -> UserUpdate:
+        return UserUpdate(**self._update(row))
+
+
+class ItemFrame(_CatalogFrame):
+    call = "UpdateItems"
+
+    def __init__(
+        self, frame: DataFrame, columns: _Columns, zone: str | tzinfo, replace: bool
+    ) -> None:
         time = _times_in(zone)
         readers: _Readers = {"item_id": text, "hidden": flag}
         readers |= {"available_from": time, "available_until": time}
-        super().__init__(frame, columns, readers)
+        super().__init__(frame, columns, readers, replace)
 
-    def _message(self, row: tuple[Any, ...]) -> Item:
-        return Item(**self._with_attributes(row))
+    def _message(self, row: tuple[Any, ...]) -> ItemUpdate:
+        return ItemUpdate(**self._update(row))
 
 
 class EventFrame(_Frame):
-    kind = "events"
+    call = "Feedback"
 
     def __init__(
         self,

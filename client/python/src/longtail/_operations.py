@@ -16,7 +16,7 @@ from longtail._errors import InvalidArgumentError, RejectedError
 from longtail._messages import as_message, build
 from longtail._writes import Report, write
 from longtail.v1.admin_pb2 import GetStatsResponse
-from longtail.v1.catalog_pb2 import Item, User
+from longtail.v1.catalog_pb2 import Item, ItemUpdate, User, UserUpdate
 from longtail.v1.filter_pb2 import Filter
 from longtail.v1.recommender_pb2 import Event, FeedbackResponse, RecommendResponse
 
@@ -88,7 +88,7 @@ def send_events(
     timeout: float | None = None,
 ) -> Plan[Report]:
     """Records any number of events. A bad one is listed in the report, and the others count."""
-    return write(self, "events", _rows(events), partial(as_message, Event), tenant, timeout)
+    return write(self, "Feedback", _rows(events), partial(as_message, Event), tenant, timeout)
 
 
 def upsert_items(
@@ -99,7 +99,7 @@ def upsert_items(
     timeout: float | None = None,
 ) -> Plan[Report]:
     """Adds or replaces any number of items, like `{"item_id": "7", "attributes": {"price": 2}}`."""
-    return write(self, "items", _rows(items), partial(as_message, Item), tenant, timeout)
+    return write(self, "UpsertItems", _rows(items), partial(as_message, Item), tenant, timeout)
 
 
 def upsert_users(
@@ -110,7 +110,31 @@ def upsert_users(
     timeout: float | None = None,
 ) -> Plan[Report]:
     """Adds or replaces any number of users, like `{"user_id": "7", "attributes": {"age": 30}}`."""
-    return write(self, "users", _rows(users), partial(as_message, User), tenant, timeout)
+    return write(self, "UpsertUsers", _rows(users), partial(as_message, User), tenant, timeout)
+
+
+def update_items(
+    self: Connection,
+    items: Iterable[ItemUpdate | Fields],
+    *,
+    tenant: str | None = None,
+    timeout: float | None = None,
+) -> Plan[Report]:
+    """Changes only what is given, and adds unknown items. An attribute that is None is removed."""
+    convert = partial(as_message, ItemUpdate)
+    return write(self, "UpdateItems", _rows(items), convert, tenant, timeout)
+
+
+def update_users(
+    self: Connection,
+    users: Iterable[UserUpdate | Fields],
+    *,
+    tenant: str | None = None,
+    timeout: float | None = None,
+) -> Plan[Report]:
+    """Changes only the attributes that are given, and adds unknown users. None removes one."""
+    convert = partial(as_message, UserUpdate)
+    return write(self, "UpdateUsers", _rows(users), convert, tenant, timeout)
 
 
 def _rows(rows: Any) -> Iterable[Any]:
@@ -153,13 +177,17 @@ def load_items(
     *,
     columns: Columns | None = None,
     timezone: str | tzinfo = "UTC",
+    replace: bool = False,
     tenant: str | None = None,
     timeout: float | None = None,
 ) -> Plan[Report]:
-    """Adds or replaces a frame's rows as items. Each column that is no field is an attribute."""
+    """Adds a frame's rows as items, or changes the columns that it has.
+
+    Each column that is no field is an attribute. With `replace`, each item is replaced whole.
+    """
     from longtail._frames import ItemFrame
 
-    return ItemFrame(frame, columns or {}, timezone).load(self, tenant, timeout)
+    return ItemFrame(frame, columns or {}, timezone, replace).load(self, tenant, timeout)
 
 
 def load_users(
@@ -167,13 +195,14 @@ def load_users(
     frame: "DataFrame",
     *,
     columns: Columns | None = None,
+    replace: bool = False,
     tenant: str | None = None,
     timeout: float | None = None,
 ) -> Plan[Report]:
-    """Adds or replaces a frame's rows as users. Each column but the id is an attribute."""
+    """Loads users as `load_items` does items. Each column but the id is an attribute."""
     from longtail._frames import UserFrame
 
-    return UserFrame(frame, columns or {}).load(self, tenant, timeout)
+    return UserFrame(frame, columns or {}, replace).load(self, tenant, timeout)
 
 
 def stats(

@@ -13,7 +13,6 @@ from longtail._messages import build
 _MOST_ROWS = 10_000
 _ROOM = MOST_BYTES - 1024  # The rest is for the tenant's name.
 _ROW_OVERHEAD = 48  # A row's tag and length, and an event id that is yet to be given.
-_METHODS = {"events": "Feedback", "items": "UpsertItems", "users": "UpsertUsers"}
 
 
 class Rejection(NamedTuple):
@@ -42,17 +41,18 @@ class _Batch:
 
 def write(
     client: Connection,
-    kind: str,
+    call: str,
     rows: Iterable[Any],
     convert: Callable[[Any], Message],
     tenant: str | None,
     timeout: float | None,
 ) -> Plan[Report]:
-    """Writes "events", "items" or "users". A row for which `convert` raises ValueError is rejected.
+    """Makes a call that takes a batch. A row for which `convert` raises ValueError is rejected.
 
     Rows are read a batch at a time, and the timeout is each batch's.
     """
-    method = METHODS[_METHODS[kind]]
+    method = METHODS[call]
+    kind = method.request.DESCRIPTOR.fields[1].name  # The first is the tenant.
     rejected: list[tuple[int, str]] = []
     batches = _batches(rows, convert, rejected)
     report = Report()
