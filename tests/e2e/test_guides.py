@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import subprocess
@@ -27,3 +28,17 @@ def test_a_guides_commands_run(server, tmp_path, guide):
     stats = server.stats(tenant=guide)
     assert stats.rewarded_impressions > 0
     assert stats.unmatched_rewards == 0
+
+
+def test_personalizers_requests_arrive_whole(server, tmp_path):
+    printed = run_commands(server, tmp_path, "docs/guides/personalizer.md")
+    decision = json.loads((tmp_path / "decisions.jsonl").read_text().splitlines()[0])
+    (chosen,) = decision["items"]
+    assert f'{{"eventId":"event-1","rewardActionId":"{chosen["item_id"]}"}}' in printed
+    assert chosen["reward"] == 0.5
+    assert sorted(decision["shortlist"]) == ["espresso", "salad"]
+    assert decision["context"] == {"time.of_day": "morning", "user.visits": 12}
+    assert decision["candidates"][0] == {
+        "item_id": "espresso",
+        "attributes": {"kind": "drink", "taste.hot": True, "taste.bitter": 0.8},
+    }
