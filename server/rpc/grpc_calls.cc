@@ -92,7 +92,8 @@ class Call {
     if (!IsGzip(request_bytes())) return ParseRequest(request_bytes(), request);
     ASSIGN_OR_RETURN(const std::string bytes, Gunzip(request_bytes(), limits::kMessageBytes));
     // gRPC's quota counts only what was sent.
-    if ((all_expanded_ += expanded_ = bytes.size()) > kMostBodyBytes) {
+    expanded_ = bytes.size();
+    if (all_expanded_.fetch_add(expanded_) + expanded_ > kMostBodyBytes) {
       return absl::ResourceExhaustedError("too many large requests are in progress");
     }
     return ParseRequest(bytes, request);
