@@ -1,3 +1,9 @@
+# CMake also searches where it is installed, and conda-forge's brings libraries of its own.
+cmake_path(SET cmake_prefix NORMALIZE ${CMAKE_ROOT}/../..)
+if(EXISTS ${cmake_prefix}/conda-meta)
+  list(APPEND CMAKE_IGNORE_PREFIX_PATH ${cmake_prefix})
+endif()
+
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(absl REQUIRED)
